@@ -18,17 +18,17 @@ def whiten(path: str) -> None:
 
 
 def limit(rows: int, width: int) -> None:
-    """The upper half of XᵀX for a chunk that is already in memory, `eigh`, and the product that gives W."""
+    """The lower half of XᵀX for a chunk that is already in memory, `eigh`, and the product that gives W."""
     import torch
 
-    from conceptlens.engine.geometry.linalg import gram, upper_blocks
+    from conceptlens.engine.geometry.linalg import gram, lower_strips, staggered
 
-    chunk = torch.randn(2048, width)
+    chunk = staggered(2048, width, torch.empty(0)).normal_()
     covariance = gram(chunk.T).double() + torch.diag(torch.rand(width) * 2048)
     start = time.perf_counter()
     for _ in range(rows // 2048):
-        for strip in upper_blocks(width, chunk.device):
-            chunk[:, strip].T @ chunk[:, strip.start :]
+        for strip in lower_strips(width, chunk.device):
+            chunk[:, strip.start :].T @ chunk[:, strip]
     gram(torch.linalg.eigh(covariance)[1].float())
     print(time.perf_counter() - start + (rows % 2048) / rows * (time.perf_counter() - start))
 

@@ -114,14 +114,14 @@ def shuffled(scope: Scope) -> Iterator[Sample]:
 def gaussian(scope: Scope) -> Iterator[Sample]:
     space, seed = scope.study.space, scope.study.settings.seed
     rows = 4096 * (1 + len(tokens_of(scope.words)) // 4096)
-    kept = space.derived.get("gaussian")
-    if not (isinstance(kept, tuple) and kept[0] == (seed, rows)):
+
+    def build() -> Space:
         matrix = torch.from_numpy(generator(seed, "gaussian").standard_normal((rows, space.info.width), np.float32))
         lexicon = Lexicon([f" row {row}" for row in range(rows)])
         identity = Whitening(torch.zeros_like(space.whitening.mean))
-        kept = (seed, rows), VocabularySpace(replace(space.info, rows=rows), matrix, lexicon, identity, None)
-        space.derived["gaussian"] = kept
-    return _on_other_rows(scope, kept[1], "gaussian")
+        return VocabularySpace(replace(space.info, rows=rows), matrix, lexicon, identity, None)
+
+    return _on_other_rows(scope, space.derived("gaussian", build, (seed, rows)), "gaussian")
 
 
 def random_parent(scope: Scope) -> Iterator[Sample]:

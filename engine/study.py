@@ -18,22 +18,35 @@ from .words import Match, Merged, Word, merge_variants, split_words, tokens_of
 
 _TOKENS_A_STEP = 20_000
 """Cancellation is checked between steps."""
+_OPEN_CHAINS = 50
 
 
 def estimate(space: Space, estimator: str, token_sets: Sequence[Sequence[int]], task: Task) -> Tensor:
     """One vector for each set of tokens, or zero where a set is too small."""
     vectors = torch.zeros(len(token_sets), space.info.width, device=space.device)
-    usable = sorted((i for i, ids in enumerate(token_sets) if len(ids) >= MIN_TOKENS), key=lambda i: len(token_sets[i]))
-    ends = np.cumsum([len(token_sets[index]) for index in usable], dtype=np.int64)
-    # Many draws of a few rows are cheap, and quickest together.
-    few_rows = len(usable) > 50 and len(set().union(*token_sets)) < _TOKENS_A_STEP / 4
-    steps = ends // (_TOKENS_A_STEP * (5 if few_rows else 1))
-    for step in task.each("Fitting concept vectors", np.unique(steps).tolist()):
-        batch = [usable[place] for place in np.flatnonzero(steps == step)]
+    for batch in task.each("Fitting concept vectors", _steps(token_sets, space.info.width)):
         table, slots = space.table(np.concatenate([token_sets[index] for index in batch]))
         sets = np.split(slots, np.cumsum([len(token_sets[index]) for index in batch])[:-1])
         vectors[batch] = ESTIMATORS[estimator].load()(table, sets)
     return vectors
+
+
+def _steps(token_sets: Sequence[Sequence[int]], width: int) -> list[list[int]]:
+    """Small sets go in batches of like size. Large ones go in chains, each part of the next, to share their work."""
+    usable = sorted((i for i, ids in enumerate(token_sets) if len(ids) >= MIN_TOKENS), key=lambda i: len(token_sets[i]))
+    small = [index for index in usable if len(token_sets[index]) < width]
+    # Many draws of a few rows are cheap, and quickest together.
+    few_rows = len(usable) > 50 and len(set().union(*token_sets)) < _TOKENS_A_STEP / 4
+    steps = np.cumsum([len(token_sets[index]) for index in small]) // (_TOKENS_A_STEP * (5 if few_rows else 1))
+    batches = [[small[place] for place in np.flatnonzero(steps == step)] for step in np.unique(steps)]
+    chains: list[list[int]] = []
+    for index in usable[len(small) :]:
+        own = set(token_sets[index])
+        parts = (chain for chain in reversed(chains[-_OPEN_CHAINS:]) if own.issuperset(token_sets[chain[-1]]))
+        if chain := next(parts, []):
+            chains.remove(chain)
+        chains.append([*chain, index])
+    return batches + chains
 
 
 def fitted_words(words: Sequence[Word], settings: Settings) -> Sequence[Word]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from .seeds import generator
 from .shipped import read_compressed
 
@@ -43,6 +45,13 @@ class Merged(NamedTuple):
 
 def tokens_of(words: Iterable[Word]) -> tuple[int, ...]:
     return tuple(sorted({token for word in words for token in word.tokens}))
+
+
+def numbered(word_sets: Iterable[Iterable[Word]]) -> tuple[list[Word], list[np.ndarray]]:
+    """The distinct words, and each set as places among them."""
+    places: dict[Word, int] = {}
+    sets = [np.array([places.setdefault(word, len(places)) for word in words], np.int64) for words in word_sets]
+    return list(places), sets
 
 
 @cache

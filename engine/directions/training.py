@@ -123,13 +123,10 @@ def _dictionary(study: Study, inputs: Inputs) -> Tensor | None:
     if not inputs.vectors:
         return None
     path, space = vectors_file(inputs.vectors), study.space
-    key = (path, fingerprint([path]), inputs.role)
-    kept = space.derived.get("dictionary")
-    if not (isinstance(kept, tuple) and kept[0] == key):
+
+    def build() -> Tensor:
         whiten = space.whitening.from_addend if inputs.role == "add" else space.whitening.from_reader
-        chunks = read_vectors(path, inputs.role, space.info.width).split(2048)
-        vectors = torch.cat(
-            [unit(whiten(chunk.to(space.device))) for chunk in study.task.each("Whitening the vectors", chunks)]
-        )
-        kept = space.derived["dictionary"] = key, vectors
-    return kept[1]
+        chunks = study.task.each("Whitening the vectors", read_vectors(path, inputs.role, space.info.width).split(2048))
+        return torch.cat([unit(whiten(chunk.to(space.device))) for chunk in chunks])
+
+    return space.derived("dictionary", build, (path, fingerprint([path]), inputs.role))

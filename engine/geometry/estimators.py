@@ -3,40 +3,53 @@
 `rows` is n × d, a set lists row numbers, and the result has one vector a set.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from .linalg import conjugate_gradients, gram, precise, set_sums, unit
+from .batches import Sets, like_sized, padded, products_within, renumbered, sizes_of, sums_of
+from .linalg import conjugate_gradients, gram, precise, unit
 
-Sets = Sequence[np.ndarray]
 Estimator = Callable[[Tensor, Sets], Tensor]
 
 MIN_TOKENS = 3
-_BATCH_ELEMENTS = 4_000_000
 _MOST_BATCHED_TOKENS = 500
 
 
+class _Scatter(NamedTuple):
+    """XᵀX for a set's centred rows."""
+
+    members: np.ndarray
+    mean: Tensor
+    matrix: Tensor
+
+
 def mean(rows: Tensor, sets: Sets) -> Tensor:
-    sizes = torch.tensor([len(members) for members in sets], device=rows.device)
-    members = torch.as_tensor(np.concatenate(sets), device=rows.device)
-    return set_sums(rows, members, sizes) / sizes[:, None]
+    return sums_of(rows, sets) / sizes_of(sets, rows)[:, None]
 
 
 def lda(rows: Tensor, sets: Sets) -> Tensor:
-    """ℓ = (u · m) u with u ∝ Σ⁻¹m, for the mean m and Ledoit-Wolf covariance Σ (Park et al., 2024)."""
+    """ℓ = (u · m) u with u ∝ Σ⁻¹m, for the mean m and Ledoit-Wolf covariance Σ (Park et al., 2024).
+
+    A large set costs less if the one before it is part of it.
+    """
     means = mean(rows, sets)
     directions = torch.empty_like(means)
-    most = min(rows.shape[1], _MOST_BATCHED_TOKENS)
+    most, scatter = min(rows.shape[1], _MOST_BATCHED_TOKENS), None
     if few := [index for index, members in enumerate(sets) if len(members) <= most]:
         directions[few] = _solve_among_tokens(rows, [sets[index] for index in few])
     for index, members in enumerate(sets):
         if len(members) > most:
-            own = rows.index_select(0, torch.as_tensor(members, device=rows.device))
-            directions[index] = _solve_large(own.sub_(means[index]), means[index])
+            centred = _centred(rows, members, means[index])
+            if len(members) < rows.shape[1]:
+                products = gram(centred)
+            else:
+                scatter = _grown(scatter, rows, members, means[index])
+                products = scatter.matrix
+            directions[index] = _solve_large(centred, products, means[index])
     directions = unit(directions)
     return (directions * means).sum(1, keepdim=True) * directions
 
@@ -60,13 +73,26 @@ def _ridge(norms: Tensor, frobenius: Tensor, count: Tensor | int, width: int, sc
     return torch.where(usable, count * weight * variance / (1 - weight), torch.inf)
 
 
-def _solve_large(centred: Tensor, mean: Tensor) -> Tensor:
-    """Among the tokens or among the dimensions, whichever are fewer. Shrinkage makes iteration quick."""
+def _centred(rows: Tensor, members: np.ndarray, mean: Tensor) -> Tensor:
+    return rows.index_select(0, torch.as_tensor(members, device=rows.device)).sub_(mean)
+
+
+def _grown(part: _Scatter | None, rows: Tensor, members: np.ndarray, mean: Tensor) -> _Scatter:
+    """A set's scatter. If it holds all of `part`, as a parent does its child, only its other rows are multiplied."""
+    others = np.setdiff1d(members, part.members) if part else members
+    if part is None or len(others) + len(part.members) != len(members):
+        return _Scatter(members, mean, gram(_centred(rows, members, mean).T))
+    shift = part.mean - mean
+    matrix = gram(_centred(rows, others, mean).T).add_(part.matrix).addr_(shift, shift, alpha=len(part.members))
+    return _Scatter(members, mean, matrix)
+
+
+def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:
+    """`products` are among the tokens or the dimensions, whichever are fewer. Shrinkage makes iteration quick."""
     count, width = centred.shape
-    products = gram(centred if count < width else centred.T)
     norms, frobenius = (precise(torch.linalg.vector_norm(each, dim=1)).square() for each in (centred, products))
     ridge = _ridge(norms, frobenius.sum(), count, width, precise(mean @ mean)).to(mean)
-    system = products.div_(ridge)
+    system = products / ridge
     system.diagonal().add_(1)
 
     def solve(target: Tensor) -> Tensor:
@@ -81,41 +107,25 @@ def _solve_large(centred: Tensor, mean: Tensor) -> Tensor:
 
 def _solve_among_tokens(rows: Tensor, sets: Sets) -> Tensor:
     """Σ⁻¹m ∝ m − Xᵀ (XXᵀ + r I)⁻¹ X m, which never forms a d × d matrix."""
-    used, places = np.unique(np.concatenate(sets), return_inverse=True)
+    used, local = renumbered(sets)
+    ids = torch.as_tensor(used, device=rows.device)
     # A control's draws reuse the same few rows, so one product serves them all.
-    shared = gram(rows[used]) if len(used) ** 2 < min(sum(len(s) ** 2 for s in sets), 64_000_000) else None
-    local = np.split(places, np.cumsum([len(members) for members in sets])[:-1])
+    shared = gram(rows[ids]) if len(used) ** 2 < min(sum(len(s) ** 2 for s in sets), 64_000_000) else None
+    width = rows.shape[1] if shared is None else len(used)
     directions = rows.new_empty(len(sets), rows.shape[1])
-    for batch in _batches(sets, 0 if shared is not None else rows.shape[1]):
-        padded = np.full((len(batch), len(sets[batch[-1]])), -1)
-        for row, index in zip(padded, batch):
-            row[: len(sets[index])] = local[index]
-        present = torch.as_tensor(padded >= 0, device=rows.device)
-        members = torch.as_tensor(used[padded], device=rows.device)
+    for batch in like_sized(sets, lambda size: size * width, rows.device):
+        places, present = padded([local[index] for index in batch], rows.device)
+        members = ids[places]
         if shared is not None:
-            place = torch.as_tensor(padded, device=rows.device)
-            products = shared[place[:, :, None], place[:, None, :]]
+            products = products_within(shared, places)
         elif len(batch) == 1:
             products = gram(rows[members[0]])[None]
         else:
-            tokens = rows[members]
+            tokens = torch.nn.functional.embedding(members, rows)
             products = tokens @ tokens.mT
         weights = _token_weights(precise(products), precise(present), rows.shape[1]).to(rows)
         directions[batch] = torch.nn.functional.embedding_bag(members, rows, per_sample_weights=weights, mode="sum")
     return directions
-
-
-def _batches(sets: Sets, width: int) -> Iterator[list[int]]:
-    """Sets of like size, few enough to be padded into one tensor."""
-    batch: list[int] = []
-    for index in chain(sorted(range(len(sets)), key=lambda index: len(sets[index])), [None]):
-        size = 0 if index is None else len(sets[index])
-        full = (len(batch) + 1) * size * max(size, width) > _BATCH_ELEMENTS
-        if batch and (index is None or full or size > 1.25 * len(sets[batch[0]]) + 8):
-            yield batch
-            batch = []
-        if index is not None:
-            batch.append(index)
 
 
 def _token_weights(products: Tensor, present: Tensor, width: int) -> Tensor:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-_BLOCK = 256
+_STRIP = 128
 
 
 def precise(tensor: Tensor) -> Tensor:
@@ -16,29 +16,34 @@ def unit(vectors: Tensor) -> Tensor:
     return torch.nn.functional.normalize(vectors, dim=-1, eps=1e-20)
 
 
-def upper_blocks(width: int, device: torch.device) -> list[slice]:
-    """Strips that cover the upper half of a symmetric product. A GPU does better with fewer."""
-    step = _BLOCK if device.type == "cpu" else 8 * _BLOCK
+def lower_strips(width: int, device: torch.device) -> list[slice]:
+    """Strips of columns that cover the lower half of a symmetric product. A GPU does better with fewer."""
+    step = _STRIP if device.type == "cpu" else 16 * _STRIP
     return [slice(start, start + step) for start in range(0, width, step)]
 
 
-def mirrored(upper: Tensor) -> Tensor:
-    """The symmetric matrix with this upper triangle, made in place."""
-    for strip in upper_blocks(len(upper), upper.device):
-        corner = upper[strip, strip]
-        corner.copy_(corner.triu() + corner.triu(1).T)
-        upper[strip.stop :, strip] = upper[strip, strip.stop :].T
-    return upper
+def mirrored(lower: Tensor) -> Tensor:
+    """The symmetric matrix with this lower triangle, made in place."""
+    for strip in lower_strips(len(lower), lower.device):
+        corner = lower[strip, strip]
+        corner.copy_(corner.tril() + corner.tril(-1).T)
+        lower[strip, strip.stop :] = lower[strip.stop :, strip].T
+    return lower
+
+
+def staggered(count: int, width: int, like: Tensor) -> Tensor:
+    """An empty matrix whose rows are not a power of two apart, which would crowd its columns out of the cache."""
+    return like.new_empty(count, width + 16)[:, :width]
 
 
 def gram(rows: Tensor) -> Tensor:
-    """rows @ rows.T, in about half the time: only the upper blocks are multiplied."""
-    if len(rows) <= 2 * _BLOCK:
+    """rows @ rows.T, in about half the time: only the lower strips are multiplied."""
+    if len(rows) <= 2 * _STRIP:
         return rows @ rows.T
-    upper = rows.new_empty(len(rows), len(rows))
-    for strip in upper_blocks(len(rows), rows.device):
-        torch.mm(rows[strip], rows[strip.start :].T, out=upper[strip, strip.start :])
-    return mirrored(upper)
+    lower = rows.new_empty(len(rows), len(rows))
+    for strip in lower_strips(len(rows), rows.device):
+        lower[strip.start :, strip] = rows[strip.start :] @ rows[strip].T
+    return mirrored(lower)
 
 
 def conjugate_gradients(system: Tensor, target: Tensor) -> Tensor:
@@ -55,11 +60,6 @@ def conjugate_gradients(system: Tensor, target: Tensor) -> Tensor:
         size, previous = residual @ residual, size
         direction = residual + size / previous.clamp_min(1e-37) * direction
     return solution
-
-
-def set_sums(rows: Tensor, members: Tensor, sizes: Tensor) -> Tensor:
-    """The sum of each set's rows. `members` lists the sets one after another."""
-    return torch.nn.functional.embedding_bag(members, rows, sizes.cumsum(0) - sizes, mode="sum")
 
 
 def orthonormal(vectors: Tensor) -> Tensor:

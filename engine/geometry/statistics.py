@@ -1,13 +1,15 @@
 """Permutation tests and effect sizes on unit vectors."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from .linalg import unit
+from .batches import Sets, flattened, renumbered, sizes_of, sums_of
+from .linalg import precise
 
+SCORED_MEMBERS = 100
 _TIE = 1e-6
 
 
@@ -37,64 +39,92 @@ def mean_cosine(sums: Tensor, counts: Tensor | int) -> Tensor:
     return (sums.square().sum(-1) - counts) / (counts * (counts - 1))
 
 
-def left_out_cosines(members: Tensor) -> Tensor:
-    """Each unit vector's cosine with the direction of the others."""
-    total = members.sum(0)
-    along = members @ total
-    return (along - 1) / (total @ total - 2 * along + 1).clamp_min(1e-12).sqrt()
+def left_out_cosines(along: Tensor, square: Tensor, inside: Tensor | int = 1) -> Tensor:
+    """A unit vector's cosine with a sum of them, without itself if it is `inside`.
 
-
-def coherence_effect(members: Tensor, background: Tensor, unwanted: Sequence[int] = ()) -> tuple[float, Tensor]:
-    """The AUC with which a left-out member outranks the background along the other members' direction.
-
-    All the members set the direction, and the first 100 are scored. Also returns their cosines with the
-    background, whose `unwanted` rows take no part.
+    `along` is its product with the whole sum, and `square` is that sum's with itself.
     """
-    total, scored = members.sum(0), members[:100]
-    kept = torch.as_tensor(np.delete(np.arange(len(background)), list(unwanted)), device=members.device)
-    cosines = (scored @ background.T).index_select(1, kept)
-    margins = cosines + (scored @ total - 1)[:, None] - (background @ total)[kept]
-    return int((margins > _TIE).sum() + (margins >= -_TIE).sum()) / (2 * margins.numel()), cosines
+    return (along - inside) / (square - inside * (2 * along - 1)).clamp_min(1e-12).sqrt()
+
+
+def coherence_effects(rows: Tensor, sets: Sets, background: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """For each set, the AUC with which a left-out member outranks the background along the others' direction.
+
+    `wanted` has a mask of the background for each set. All the members set the direction, and the first 100
+    are scored. Also returns the cosines of those with the background, and the set that each is from.
+    """
+    totals = sums_of(rows, sets)
+    used, local = renumbered([members[:SCORED_MEMBERS] for members in sets])
+    places, owners = flattened(local, rows.device)
+    scored = rows.index_select(0, torch.as_tensor(used, device=rows.device))
+    cosines = (scored @ background.T).index_select(0, places)
+    margins = (totals @ background.T).index_select(0, owners).neg_().add_(cosines)
+    margins += (scored @ totals.T)[places, owners][:, None] - 1
+    signs = torch.nn.functional.hardshrink(margins, _TIE).sign_()
+    leads = (signs.new_zeros(wanted.shape).index_add_(0, owners, signs) * wanted).sum(1)
+    return 0.5 + precise(leads) / precise(2 * sizes_of(local, rows) * wanted.sum(1)), cosines, owners
 
 
 def running_mean_cosines(rows: Tensor, draws: Tensor) -> Tensor:
     """Column n is the mean cosine of the first n rows of each draw: one pass gives the null of every size."""
-    table = torch.zeros(len(draws), draws.shape[1] + 1, device=rows.device)
-    step = 128 if rows.device.type == "cpu" else len(draws)  # the running sums stay in the CPU's cache
-    for start in range(0, len(draws), step):
-        columns = draws[start : start + step].T.contiguous()
-        sums = torch.zeros(columns.shape[1], rows.shape[1], device=rows.device)
-        for size, column in enumerate(columns, 1):
-            sums += rows.index_select(0, column)
-            table[start : start + step, size] = torch.linalg.vector_norm(sums, dim=1)
-    sizes = torch.arange(table.shape[1], device=rows.device)
-    return (table.square() - sizes) / (sizes * (sizes - 1)).clamp_min(1)
+    lengths = torch.zeros(draws.shape[1] + 1, len(draws), device=rows.device)
+    sums = lengths.new_zeros(len(draws), rows.shape[1])
+    stored, wide = rows.new_empty(sums.shape), torch.empty_like(sums)
+    for column, row in zip(draws.T.contiguous(), lengths[1:]):
+        sums += wide.copy_(torch.index_select(rows, 0, column, out=stored))
+        torch.linalg.vector_norm(sums, dim=1, out=row)
+    sizes = torch.arange(len(lengths), device=rows.device)
+    return (lengths.T.square() - sizes) / (sizes * (sizes - 1)).clamp_min(1)
 
 
-def deal(count: int, chosen: int, draws: int, generator: np.random.Generator) -> np.ndarray:
-    """`draws` random ways to pick `chosen` of `count`, as rows of a mask. Row 0 picks the first ones."""
-    keys = generator.random((draws + 1, count), dtype=np.float32)
-    keys[0] = np.arange(count)
-    return keys <= np.partition(keys, chosen - 1, axis=1)[:, chosen - 1 : chosen]
+class Deals(NamedTuple):
+    """Random orders of the same places, from which a deal of any fewer can be read. The first is not shuffled."""
+
+    orders: Tensor
+    ranks: Tensor
+
+    @classmethod
+    def draw(cls, places: int, draws: int, generator: np.random.Generator, device: torch.device) -> "Deals":
+        orders = np.tile(np.arange(places, dtype=np.int16), (draws + 1, 1))
+        ranks = orders.copy()
+        generator.permuted(orders[1:], axis=1, out=orders[1:])
+        np.put_along_axis(ranks, orders, orders[:1], axis=1)
+        return cls(torch.as_tensor(orders, device=device), torch.as_tensor(ranks, device=device))
+
+    def masks(self, present: Tensor, chosen: Tensor) -> Tensor:
+        """For each set and each draw, a mask of `chosen` of the places that are `present`, which come first."""
+        counts, wanted = (each.short()[:, None, None] for each in (present.sum(1), chosen))
+        met = (self.orders < counts).cumsum(2, dtype=torch.int16)
+        last = torch.searchsorted(met, wanted.expand(-1, len(self.orders), 1).contiguous())
+        return (self.ranks[:, : present.shape[1]] <= last.short()).logical_and_(present[:, None])
 
 
-def side_cosines(cosines: Tensor, masks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The mean cosine within A, within B and between them, for each row of A's masks."""
-    pairs = cosines - torch.diag(cosines.diagonal())
-    in_a = masks.sum(1)
-    in_b = len(pairs) - in_a
-    within_a = ((masks @ pairs) * masks).sum(1)
-    between = masks @ pairs.sum(1) - within_a
-    within_b = pairs.sum() - within_a - 2 * between
-    return within_a / (in_a * (in_a - 1)), within_b / (in_b * (in_b - 1)), between / (in_a * in_b)
+def mean_distances(cosines: Tensor, present: Tensor, masks: Tensor) -> Tensor:
+    """The mean cosine within A, plus that within B, less twice that between: their means' squared distance.
+
+    Each set has its `cosines`, which are zero where it is not `present`, and a mask of A for each draw.
+    """
+    pairs = cosines - torch.diag_embed(cosines.diagonal(dim1=1, dim2=2))
+    in_a = masks[:, :1].sum(2)
+    in_b = present.sum(1, keepdim=True) - in_a
+    toward_a = masks @ pairs
+    with_a = toward_a.sum(2)
+    within_a = toward_a.mul_(masks).sum(2)
+    between = with_a - within_a
+    within_b = pairs.sum((1, 2))[:, None] - within_a - 2 * between
+    return within_a / (in_a * (in_a - 1)) + within_b / (in_b * (in_b - 1)) - 2 * between / (in_a * in_b)
 
 
-def separation_effect(first: Tensor, second: Tensor) -> float:
-    """The AUC of each word's cosine with A's direction minus that with B's, the word itself left out."""
-    return auc(
-        left_out_cosines(first) - first @ unit(second.sum(0)),
-        second @ unit(first.sum(0)) - left_out_cosines(second),
-    )
+def separation_effects(cosines: Tensor, sides: Tensor) -> Tensor:
+    """The AUC of each word's cosine with A's direction minus that with B's, the word itself left out.
+
+    Each set has its `cosines`, and in `sides` a mask of A and one of B.
+    """
+    along = sides @ cosines
+    with_a, with_b = left_out_cosines(along, (along * sides).sum(2, keepdim=True), sides).unbind(1)
+    scores = with_a - with_b
+    leads = sides[:, :1] @ (scores[:, :, None] - scores[:, None]).sign_() @ sides[:, 1:].mT
+    return 0.5 + precise(leads.flatten()) / precise(2 * sides.sum(2).prod(1))
 
 
 def class_separation(scores: np.ndarray, labels: np.ndarray, generator: np.random.Generator) -> tuple[float, float]:

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
-from tokenizers import AddedToken, Tokenizer
 from torch import Tensor
 
 from ..errors import InputError, explaining_os_errors
 from ..seeds import digest
 from .head import check_adapter, find_head
+from .tokenizer import TokenizerProcess
 from .whitening import ReadRows
 
 _WEIGHTS = (
@@ -179,7 +179,7 @@ class Checkpoint:
             raise InputError(f"The head of {self.model} is quantised to integers. Choose the original model.")
         return StoredMatrix(self._shape(name)[0], read)
 
-    def tokenizer(self) -> Tokenizer:
+    def tokenizer(self) -> TokenizerProcess:
         """Read with the tokenizers library where possible: importing transformers takes seconds."""
         if "tokenizer.json" not in self.files and not self.files.intersection(_VOCABULARIES):
             raise MissingFile(f"{self.model} has no tokenizer files. Save the tokenizer beside the weights.")
@@ -189,24 +189,22 @@ class Checkpoint:
         else:
             wanted = sorted(self.files.intersection(("config.json", *_VOCABULARIES, *_TOKENIZER_EXTRAS)))
         paths = [self.path(name) for name in wanted]
-        try:
-            tokenizer = Tokenizer.from_file(str(paths[0])) if len(paths) == 1 else _convert(paths[0].parent)
-        except Exception as error:  # tokenizers raises nothing more specific
-            raise InputError(f"The tokenizer of {self.model} cannot be read ({error}). Get a fresh copy.") from error
-        added = sorted(settings.get("added_tokens_decoder", {}).items(), key=lambda item: int(item[0]))
-        tokenizer.add_tokens(
-            [
-                AddedToken(t["content"], special=t.get("special", False))
-                for id, t in added
-                if not tokenizer.id_to_token(int(id))
-            ]
-        )
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
+
+        def read() -> bytes:
+            try:
+                return paths[0].read_bytes() if wanted == ["tokenizer.json"] else _convert(paths[0].parent)
+            except Exception as error:  # transformers passes on whatever its converters raise
+                raise InputError(
+                    f"The tokenizer of {self.model} cannot be read ({error}). Get a fresh copy."
+                ) from error
+
+        with self._reading("tokenizer_config.json"):
+            listed = settings.get("added_tokens_decoder", {}).items()
+            added = {int(id): (token["content"], token.get("special", False)) for id, token in listed}
+        return TokenizerProcess(self.model, read, added)
 
 
-def _convert(folder: Path) -> Tokenizer:
+def _convert(folder: Path) -> bytes:
     from transformers import AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer.to_str().encode()

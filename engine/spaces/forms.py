@@ -7,6 +7,8 @@ from unittest.mock import patch
 
 from ..settings import Forms
 
+_IRREGULAR_ENDINGS = ("foot", "goose", "ies", "louse", "mouse", "person", "self", "tooth")
+
 
 @cache
 def _inflector() -> Any:
@@ -15,6 +17,11 @@ def _inflector() -> Any:
         import inflect
 
     return inflect.engine()
+
+
+def plural_stem(word: str) -> str | None:
+    """What a word's plural starts with, before at most five more letters. None if the word may be irregular."""
+    return None if len(word) <= 4 or word.endswith(_IRREGULAR_ENDINGS) else word[:-2]
 
 
 def spellings(word: str, forms: Forms, worth_inflecting: Callable[[str], bool] = lambda _: True) -> tuple[str, ...]:

@@ -28,12 +28,10 @@ _ATTEMPTS = 5
 
 
 @contextmanager
-def hub_errors(model: str) -> Iterator[None]:
+def _hub_errors(model: str) -> Iterator[None]:
     page = f"https://huggingface.co/{model}"
     try:
         yield
-    except errors.HFValidationError as error:
-        raise InputError(f"“{model}” is not a folder, a file or a hub id such as owner/name.") from error
     except errors.GatedRepoError as error:
         raise InputError(f"{model} is gated. Accept its licence at {page}, then run `hf auth login`.") from error
     except errors.RevisionNotFoundError as error:
@@ -61,7 +59,7 @@ class HubCheckpoint(Checkpoint):
 
     def __init__(self, model: str, ref: str, task: Task) -> None:
         task.report(f"Looking up {model}")
-        with hub_errors(model):
+        with _hub_errors(model):
             self._info = HfApi().model_info(model, revision=ref, timeout=30)
         self.commit = str(self._info.sha)
         self._task = task
@@ -76,7 +74,7 @@ class HubCheckpoint(Checkpoint):
         return hf_hub_url(self.model, name, revision=self.commit)
 
     def size(self, name: str) -> int:
-        with hub_errors(self.model):
+        with _hub_errors(self.model):
             return get_hf_file_metadata(self._url(name), timeout=30, retry_on_errors=True).size or 0
 
     def _on_disk(self, name: str) -> Path | None:
@@ -108,7 +106,7 @@ class HubCheckpoint(Checkpoint):
                 _report_bytes(task, what, self.n, self.total or 0)
 
         task.report(what)
-        with explaining_os_errors(f"download {name} of {self.model}"), hub_errors(self.model):
+        with explaining_os_errors(f"download {name} of {self.model}"), _hub_errors(self.model):
             return Path(hf_hub_download(self.model, name, revision=self.commit, tqdm_class=Bar))
 
     @contextmanager
@@ -127,7 +125,7 @@ class HubCheckpoint(Checkpoint):
         """Where a remote file's data start, and its tensors. None if the whole file must be used."""
         if name.endswith(".bin") or self._on_disk(name):
             return None
-        with hub_errors(self.model):
+        with _hub_errors(self.model):
             with self._range(name, 0, 8) as pieces:
                 if pieces is None:
                     return None
@@ -156,7 +154,7 @@ class HubCheckpoint(Checkpoint):
         what = f"Downloading the unembedding of {self.model}"
         with (
             explaining_os_errors(f"write to {self.folder}"),
-            hub_errors(self.model),
+            _hub_errors(self.model),
             self.download.open("ab") as file,
         ):
             if not len(prefix) <= file.tell() <= len(prefix) + last - first:

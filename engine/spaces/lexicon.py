@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from tokenizers import Tokenizer
+from .forms import plural_stem
+from .tokenizer import TokenizerProcess
+from .tokenizer_server import ANCHOR
 
 _UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 """Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese."""
-_ANCHOR = "a"
 
 
 class Lexicon:
@@ -27,16 +28,22 @@ class Lexicon:
         return {text.lower() for text in self.word_ids}
 
     @cached_property
-    def _starts(self) -> set[str]:
-        return {text[:length] for text in self._folded for length in (3, 4, 5, 6)}
+    def _stems(self) -> set[str]:
+        return {text[: len(text) - cut] for text in self._folded for cut in range(6)}
+
+    @cached_property
+    def _has_compounds(self) -> bool:
+        return any("-" in text.strip("-") and text.replace("-", "").isalpha() for text in self._folded)
 
     def may_be(self, text: str) -> bool:
         """False only if this cannot be a token. A tokenizer may strip accents, so for those it must be asked."""
         return text.lower() in self._folded or not text.isascii()
 
-    def may_start(self, text: str) -> bool:
-        """The same for a token's first letters, of which there are at least 3."""
-        return text[:6].lower() in self._starts or not text.isascii()
+    def may_hold_plural(self, word: str) -> bool:
+        """The same for the plural of a word in lower case."""
+        if "-" in word:
+            return self._has_compounds
+        return (stem := plural_stem(word)) is None or stem in self._stems or not word.isascii()
 
     def find(self, spellings: Sequence[str]) -> list[int | str]:
         """Each spelling's token, or the reason that it has none."""
@@ -46,41 +53,22 @@ class Lexicon:
 class TokenizerLexicon(Lexicon):
     """Asks the tokenizer itself, so that no family's conventions are assumed."""
 
-    def __init__(self, tokenizer: Tokenizer, labels: Sequence[str]) -> None:
+    def __init__(self, tokenizer: TokenizerProcess, labels: Sequence[str]) -> None:
         super().__init__(labels)
         self._tokenizer = tokenizer
-        self._anchor = self._encode([_ANCHOR])[0]
-        self._special: set[int | None] = {
-            id for id, token in tokenizer.get_added_tokens_decoder().items() if token.special
-        }
-        if unknown := getattr(tokenizer.model, "unk_token", None):
-            self._special.add(tokenizer.token_to_id(unknown))
-
-    def _encode(self, texts: Sequence[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        self._anchor = tokenizer.encode([ANCHOR])[0]
 
     def find(self, spellings: Sequence[str]) -> list[int | str]:
-        encoded = self._encode([f"{_ANCHOR} {spelling}" for spelling in spellings])
+        encoded = self._tokenizer.encode([f"{ANCHOR} {spelling}" for spelling in spellings])
         return [self._judge(spelling, ids[len(self._anchor) :]) for spelling, ids in zip(spellings, encoded)]
 
     def _judge(self, spelling: str, ids: list[int]) -> int | str:
         if len(ids) > 1 and not spelling.isascii() and _UNSPACED.search(spelling):
-            bare = self._encode([spelling])[0]
+            bare = self._tokenizer.encode([spelling])[0]
             ids = [id for id in bare if id >= len(self.labels) or self.labels[id].strip()]
-        if not ids or not self._special.isdisjoint(ids) or max(ids) >= len(self.labels):
+        if not ids or not self._tokenizer.special.isdisjoint(ids) or max(ids) >= len(self.labels):
             return "unknown to the tokenizer"
         return ids[0] if len(ids) == 1 else f"splits into {len(ids)} tokens"
-
-
-def decode_labels(tokenizer: Tokenizer, count: int) -> list[str]:
-    """Each token as it reads after a word."""
-    anchor = tokenizer.encode(_ANCHOR, add_special_tokens=False).ids
-    skip = len(tokenizer.decode(anchor, skip_special_tokens=False))
-    labels: list[str] = []
-    for start in range(0, count, 4096):  # in pieces, so that other threads get a turn
-        batch = [[*anchor, id] for id in range(start, min(start + 4096, count))]
-        labels += (text[skip:] for text in tokenizer.decode_batch(batch, skip_special_tokens=False))
-    return labels
 
 
 def readable(label: str) -> str:

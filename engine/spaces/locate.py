@@ -47,9 +47,7 @@ def with_checkpoint(spec: SpaceSpec, task: Task, use: Callable[[Checkpoint, Path
         checkpoint = Checkpoint(spec.model, path if path.is_dir() else path.parent)
         return use(checkpoint, entry_folder(str(checkpoint.folder), checkpoint.fingerprint()), None)
 
-    from huggingface_hub import try_to_load_from_cache
-
-    from .hub import HubCheckpoint, hub_errors
+    from huggingface_hub import errors, try_to_load_from_cache
 
     model, ref = hub_name(spec)
     known = find_entry(model, ref)
@@ -60,13 +58,17 @@ def with_checkpoint(spec: SpaceSpec, task: Task, use: Callable[[Checkpoint, Path
         remember_ref(folder, ref)
         return use(checkpoint, folder, commit)
 
-    with hub_errors(model):
+    try:
         config = try_to_load_from_cache(model, "config.json", revision=pinned)
+    except errors.HFValidationError as error:
+        raise InputError(f"“{model}” is not a folder, a file or a hub id such as owner/name.") from error
     if isinstance(config, str):
         snapshot = Path(config).parent
         try:
             return use_commit(Checkpoint(model, snapshot), snapshot.name)
         except MissingFile:
             pass
+    from .hub import HubCheckpoint
+
     remote = HubCheckpoint(model, pinned, task)
     return use_commit(remote, remote.commit)

@@ -3,23 +3,26 @@
 import copy
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..geometry.linalg import set_sums, unit
+from ..geometry.batches import set_sums
+from ..geometry.linalg import unit
 from ..memo import Memo
 from ..settings import Forms, Product
 from ..task import Task
 from ..words import Match, Word
 from .lexicon import readable
 from .whitening import Whitening
+
+T = TypeVar("T")
 
 _WHITENED_BYTES = 600_000_000
 
@@ -80,8 +83,7 @@ class Space(ABC):
         self.whitening = whitening
         self.device = whitening.mean.device
         self.memo = Memo()
-        self.derived: dict[object, object] = {}
-        """The few large things that are built once for this space."""
+        self._derived: dict[Hashable, tuple[object, Any]] = {}
         self._lock = threading.Lock()
         self._forget_whitened()
 
@@ -107,12 +109,21 @@ class Space(ABC):
     def with_product(self, product: Product) -> Self:
         if product == "causal":
             return self
-        if product not in self.derived:
-            other = copy.copy(self)
-            other._start_afresh(self.whitening.centred_only())
-            other.product = product
-            self.derived[product] = other
-        return self.derived[product]  # type: ignore[return-value]
+
+        def other() -> Any:
+            space = copy.copy(self)
+            space._start_afresh(self.whitening.centred_only())
+            space.product = product
+            return space
+
+        return self.derived(product, other)
+
+    def derived(self, name: Hashable, build: Callable[[], T], version: object = None) -> T:
+        """One of the few large things that are built once for this space. Only its latest `version` is kept."""
+        kept = self._derived.get(name)
+        if kept is None or kept[0] != version:
+            kept = self._derived[name] = version, build()
+        return kept[1]
 
     def _forget_whitened(self) -> None:
         self._table = torch.empty(0, self.info.width, device=self.device)
@@ -150,7 +161,7 @@ class Space(ABC):
         """The mean of each word's whitened tokens, scaled to length 1."""
         ids, sizes = token_lists(words)
         table, slots = self.table(ids)
-        return unit(set_sums(table, torch.as_tensor(slots, device=self.device), sizes.to(self.device)))
+        return unit(set_sums(table, slots, sizes))
 
     def cloud(self, axes: Tensor, step: int = 1) -> Tensor:
         """Every `step`th row of `matrix` along whitened axes. Moving the axes is cheaper than whitening the rows."""
@@ -158,7 +169,7 @@ class Space(ABC):
         return project_rows(self.matrix[::step], moved) - moved @ self.whitening.mean
 
 
-def token_lists(words: Sequence[Word]) -> tuple[np.ndarray, Tensor]:
+def token_lists(words: Sequence[Word]) -> tuple[np.ndarray, np.ndarray]:
     """All the words' tokens, one word after another, and how many each has."""
     ids = np.fromiter(chain.from_iterable(word.tokens for word in words), dtype=np.int64)
-    return ids, torch.from_numpy(np.fromiter((len(word.tokens) for word in words), dtype=np.int64))
+    return ids, np.fromiter((len(word.tokens) for word in words), dtype=np.int64)

@@ -1,11 +1,9 @@
 """A model's unembedding, or a plain matrix, read into the cache with its whitening and opened from there."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 
 from ..errors import InputError
@@ -15,9 +13,10 @@ from . import matrix_file, store
 from .cache import entry_folder, find_entry
 from .checkpoint import Checkpoint, StoredMatrix
 from .head import text_config
-from .lexicon import Lexicon, TokenizerLexicon, decode_labels
+from .lexicon import Lexicon, TokenizerLexicon
 from .locate import hub_name, local_fingerprint, local_path, with_checkpoint
 from .space import SpaceInfo
+from .tokenizer import TokenizerProcess
 from .vocabulary import VocabularySpace
 from .whitening import CHUNK_ROWS, Whitening, fit_whitening
 
@@ -25,13 +24,30 @@ _FILE = "unembedding.h5"
 
 
 def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> VocabularySpace:
+    tokenizer: TokenizerProcess | None = None
+
     def opened(arrays: store.Arrays, folder: Path, commit: str | None) -> VocabularySpace:
-        space = _from_arrays(arrays, folder, device)
-        space.info = replace(space.info, model=hub_name(spec)[0] if commit else spec.model, revision=commit)
-        return space
+        model = hub_name(spec)[0] if commit else spec.model
+        labels = store.unpack(arrays["labels"])
+        lexicon = Lexicon(labels)
+        if "tokenizer" in arrays:
+            lexicon = TokenizerLexicon(tokenizer or TokenizerProcess(model, arrays["tokenizer"].tobytes, {}), labels)
+        parts = (store.to_tensor(arrays[name]).to(device) for name in ("mean", "matrix", "axes", "variances"))
+        whitening, rows = Whitening(*parts), store.to_tensor(arrays["rows"])  # type: ignore[arg-type]
+        layers, weight_bytes = arrays["model"].tolist() if "model" in arrays else (0, 0)
+        info = SpaceInfo(
+            model, commit, None, layers, len(rows), rows.shape[1], whitening.rank, str(device), weight_bytes
+        )
+        return VocabularySpace(info, rows, lexicon, whitening, folder)
 
     def from_checkpoint(checkpoint: Checkpoint, folder: Path, commit: str | None) -> VocabularySpace:
-        arrays = store.cached(folder / _FILE, lambda out: _write_checkpoint(out, checkpoint, device, task), task)
+        def build(out: store.Writer) -> None:
+            nonlocal tokenizer
+            checkpoint.head_name  # noqa: B018  (refuse a wrong model before anything large is fetched)
+            tokenizer = checkpoint.tokenizer()
+            _write_checkpoint(out, checkpoint, tokenizer, device, task)
+
+        arrays = store.cached(folder / _FILE, build, task)
         (folder / "head.download").unlink(missing_ok=True)
         return opened(arrays, folder, commit)
 
@@ -56,20 +72,20 @@ def layer_count(checkpoint: Checkpoint) -> int:
     )
 
 
-def _write_checkpoint(out: store.Writer, checkpoint: Checkpoint, device: torch.device, task: Task) -> None:
-    checkpoint.head_name  # noqa: B018  (refuse a wrong model before anything large is fetched)
-    tokenizer = checkpoint.tokenizer()
+def _write_checkpoint(
+    out: store.Writer, checkpoint: Checkpoint, tokenizer: TokenizerProcess, device: torch.device, task: Task
+) -> None:
     head = checkpoint.head()
-    tokens = max(tokenizer.get_vocab_size(), max(tokenizer.get_added_tokens_decoder(), default=0) + 1)
+    tokens = tokenizer.size
     # Extra rows are padding, and added tokens (an image's, say) need no row. More than that is a mismatch.
-    too_few = any(id not in tokenizer.get_added_tokens_decoder() for id in range(head.length, tokens)[:1])
+    too_few = head.length < tokens and head.length not in tokenizer.added
     if too_few or head.length > tokens + max(2048, tokens // 10):
         raise InputError(
             f"{checkpoint.model} has {head.length:,} rows, but its tokenizer has {tokens:,} tokens. "
             "Put the model's own tokenizer beside the weights."
         )
-    _write(out, head, decode_labels(tokenizer, min(tokens, head.length)), device, task)
-    definition = np.frombuffer(tokenizer.to_str().encode(), np.uint8)
+    _write(out, head, tokenizer.labels(min(tokens, head.length)), device, task)
+    definition = np.frombuffer(tokenizer.definition(), np.uint8)
     out.add({"tokenizer": definition, "model": np.array([layer_count(checkpoint), checkpoint.weight_bytes()])})
 
 
@@ -89,17 +105,3 @@ def _write(out: store.Writer, matrix: StoredMatrix, labels: list[str], device: t
 
     out.add(fit_whitening(read_and_keep, count, device, task).arrays())
     out.add({"labels": store.pack(labels)})
-
-
-def _from_arrays(arrays: store.Arrays, folder: Path, device: torch.device) -> VocabularySpace:
-    labels = store.unpack(arrays["labels"])
-    lexicon = Lexicon(labels)
-    if "tokenizer" in arrays:
-        lexicon = TokenizerLexicon(Tokenizer.from_buffer(arrays["tokenizer"].tobytes()), labels)
-    mean, matrix, axes, variances = (
-        store.to_tensor(arrays[name]).to(device) for name in ("mean", "matrix", "axes", "variances")
-    )
-    whitening = Whitening(mean, matrix, axes, variances)
-    layers, weight_bytes = arrays["model"].tolist() if "model" in arrays else (0, 0)
-    info = SpaceInfo("", None, None, layers, len(labels), len(mean), whitening.rank, str(device), weight_bytes)
-    return VocabularySpace(info, store.to_tensor(arrays["rows"]), lexicon, whitening, folder)

@@ -44,12 +44,7 @@ class VocabularySpace(Space):
 
     def _candidates(self, text: str, forms: Forms) -> list[str]:
         """As typed, which gives the reason if there is no token, and any other spelling that might be one."""
-
-        def plural_may_be_a_token(word: str) -> bool:
-            # The plural of a long word differs in its last four letters at most: dormouse, dormice.
-            return len(word) < 7 or "-" in word or self._lexicon.may_start(word[:-4])
-
-        typed, *others = spellings(text, forms, plural_may_be_a_token)
+        typed, *others = spellings(text, forms, self._lexicon.may_hold_plural)
         return [typed, *[other for other in others if self._lexicon.may_be(other)]]
 
     def _to_match(self, text: str, found: dict[str, int | str]) -> Match:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..geometry.estimators import shrinkage
-from ..geometry.linalg import gram, mirrored, precise, upper_blocks
+from ..geometry.linalg import gram, lower_strips, mirrored, precise, staggered
 from ..task import Task
 
 ReadRows = Callable[[int, int], Tensor]
@@ -79,14 +79,19 @@ def fit_whitening(read: ReadRows, count: int, device: torch.device, task: Task) 
     shift = pilot.to(device).float().nan_to_num(0, 0, 0).mean(0)
     width = len(shift)
     total = precise(torch.zeros_like(shift))
-    scatter = total.new_zeros(width, width)
-    buffer = shift.new_empty(CHUNK_ROWS, width)
+    strips = lower_strips(width, device)
+    blocks = [total.new_zeros(width - strip.start, len(total[strip])) for strip in strips]
+    buffer = staggered(CHUNK_ROWS, width, shift)
     for start in task.each("Whitening", range(0, count, CHUNK_ROWS)):
         stored = read(start, min(start + CHUNK_ROWS, count))
         chunk = buffer[: len(stored)].copy_(stored.to(device)).sub_(shift)
         total += precise(chunk.sum(0))
-        for strip in upper_blocks(width, device):
-            scatter[strip, strip.start :] += precise(chunk[:, strip].T @ chunk[:, strip.start :])
+        for strip, block in zip(strips, blocks):
+            block += precise(chunk[:, strip.start :].T @ chunk[:, strip])
+    scatter = total.new_empty(width, width)
+    for strip, block in zip(strips, blocks):
+        scatter[strip.start :, strip] = block
+    del blocks
     if not scatter.diagonal().isfinite().all():
         raise InputError("The matrix holds NaN or infinite values, so its weights are damaged. Get a fresh copy.")
     offset = total / count

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from ..errors import InputError
-from ..geometry.linalg import set_sums, unit
+from ..geometry.batches import set_sums
+from ..geometry.linalg import unit
 from ..geometry.statistics import running_mean_cosines
 from ..seeds import digest, generator
 from ..spaces import store
@@ -38,7 +39,7 @@ class Background:
             return {
                 "texts": store.pack([word.text for word in words]),
                 "tokens": ids,
-                "sizes": sizes.numpy(),
+                "sizes": sizes,
                 "plain": np.array([plain]),
                 "vectors": _unit_vectors(space, words, task),
             }
@@ -102,10 +103,9 @@ def _unit_vectors(space: Space, words: list[Word], task: Task) -> np.ndarray:
     vectors = torch.empty(len(words), space.info.width, dtype=torch.float16)
     for start in task.each("Preparing the background words", range(0, len(words), _CHUNK)):
         ids, sizes = token_lists(words[start : start + _CHUNK])
-        sizes = sizes.to(space.device)
         centred = space.rows(ids).sub_(space.whitening.mean)
-        sums = set_sums(centred, torch.arange(len(ids), device=space.device), sizes)
-        vectors[start : start + _CHUNK] = unit(space.whitening.for_rows(sums))
+        sums = set_sums(centred, np.arange(len(ids)), sizes)
+        vectors[start : start + _CHUNK] = unit(space.whitening.for_rows(sums)).half().cpu()
     return vectors.numpy()
 
 
@@ -129,6 +129,4 @@ def background_of(study: Study) -> Background:
         lower = sum(word.text.islower() for word in words)
         return words, len(words) if settings.background or lower < len(words) / 10 else lower
 
-    if ("background", key) not in space.derived:
-        space.derived["background", key] = Background(space, key, find_words, study.task)
-    return space.derived["background", key]  # type: ignore[return-value]
+    return space.derived(("background", key), lambda: Background(space, key, find_words, study.task))

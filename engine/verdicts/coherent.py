@@ -7,19 +7,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..geometry.batches import Sets, sizes_of, sums_of
 from ..geometry.linalg import unit
-from ..geometry.statistics import coherence_effect, mean_cosine, p_value
+from ..geometry.statistics import coherence_effects, mean_cosine, p_value
 from ..spaces.space import project_rows
 from ..study import Study
-from ..words import Word, shuffled
+from ..words import Word, numbered, shuffled
 from .background import Background
 from .outcomes import DRAWS, Outcome
-from .spelling import spelling_effect, spelling_vectors
+from .spelling import spelling_effects, spelling_vectors
 
 _NEIGHBOURS = 300
 _CLOSEST = 100
 _SUGGESTIONS = 24
-_SPELLED = 100
 _SPELLED_BACKGROUND = 400
 _BATCH = 64
 
@@ -61,53 +61,74 @@ def test_coherence(study: Study, background: Background, word_sets: Sequence[tup
     known = {words: memo.find(("coherence", background, seed, words)) for words in word_sets}
     missing = [words for words, result in known.items() if result is None]
     for start in range(0, len(missing), _BATCH):
+        study.task.report("Testing coherence", start, len(missing))
         batch = missing[start : start + _BATCH]
-        for words, result in zip(batch, _test_batch(study, background, batch, start, len(missing))):
+        for words, result in zip(batch, _test_batch(study, background, batch)):
             known[words] = result
             memo.keep(("coherence", background, seed, words), result)
     return [known[words] for words in word_sets]
 
 
-def _test_batch(
-    study: Study, background: Background, word_sets: Sequence[tuple[Word, ...]], done: int, total: int
-) -> list[Coherence]:
+def _test_batch(study: Study, background: Background, word_sets: Sequence[tuple[Word, ...]]) -> list[Coherence]:
     space, seed = study.space, study.settings.seed
-    places, others = background.sample(seed)
-    others_spelled = space.memo.get(
-        ("spelling", background, seed),
-        lambda: spelling_vectors([background.texts[place] for place in places[:_SPELLED_BACKGROUND]]),
-    )
     tested = [shuffled(words, seed, "coherent")[: background.largest_test] for words in word_sets]
-    vectors = [space.word_vectors(words) for words in tested]
-    sums = torch.stack([each.sum(0) for each in vectors])
-    nearness = project_rows(background.vectors, unit(sums)).T.contiguous()
-    results = []
-    for index, words in enumerate(tested):
-        study.task.report("Testing coherence", done + index, total)
-        members = background.places(word_sets[index])
-        own = np.flatnonzero(np.isin(places, members))[: len(places) - 1].tolist()
-        effect, cosines = coherence_effect(vectors[index], others, own)
-        observed = float(mean_cosine(sums[index], len(words)))
-        null = background.null(len(words), DRAWS, seed, study.task)
-        outcome = Outcome(observed, null, p_value(observed, null), effect)
-        spelling = spelling_effect(
-            spelling_vectors([word.text for word in words[:_SPELLED]]),
-            others_spelled,
-            [at for at in own if at < _SPELLED_BACKGROUND - 1],
-        )
+    words, sets = numbered(tested)
+    vectors = space.word_vectors(words)
+    sums = sums_of(vectors, sets)
+    observed = mean_cosine(sums, sizes_of(sets, sums))
+    outside = np.ones((len(sets), len(background.texts)), dtype=bool)
+    for row, own in zip(outside, word_sets):
+        row[background.places(own)] = False
 
-        nearness[index, members] = -2
-        count = min(max(_NEIGHBOURS, 3 * len(words)), len(background.texts) - len(members))
-        nearest = nearness[index].topk(count).indices
-        tightness = _tightness(observed, background.vectors.index_select(0, nearest), cosines)
-        suggestions = tuple(background.texts[place] for place in nearest[:_SUGGESTIONS].tolist())
-        results.append(Coherence(outcome, len(words), tightness, spelling, suggestions))
+    places, others = background.sample(seed)
+    wanted = _mask(outside[:, places], space.device)
+    effects, cosines, owners = coherence_effects(vectors, sets, others, wanted)
+    spelled = places[:_SPELLED_BACKGROUND]
+    others_spelled = space.memo.get(
+        ("spelling", background, seed), lambda: spelling_vectors([background.texts[at] for at in spelled], space.device)
+    )
+    spelling = spelling_effects(tested, others_spelled, _mask(outside[:, spelled], space.device))
+    study.task.check()
+
+    nearest = _nearest_outside(background, sums, outside, [max(_NEIGHBOURS, 3 * len(own)) for own in sets])
+    rivals = [_mean_cosines(background, parts) for parts in (nearest, [own[:_CLOSEST] for own in nearest])]
+    rivals.append(_neighbour_cosines(cosines, owners, wanted))
+    tightness = observed[:, None] / torch.stack(rivals, 1).nan_to_num(0, 0, 0).clamp_min(1e-9)
+
+    results = []
+    numbers = (each.tolist() for each in (observed, effects, tightness, spelling))
+    for own, near, cosine, effect, ratios, by_spelling in zip(sets, nearest, *numbers):
+        null = background.null(len(own), DRAWS, seed, study.task)
+        outcome = Outcome(cosine, null, p_value(cosine, null), effect)
+        suggestions = tuple(background.texts[place] for place in near[:_SUGGESTIONS].tolist())
+        results.append(Coherence(outcome, len(own), Tightness(*ratios), by_spelling, suggestions))
     return results
 
 
-def _tightness(observed: float, nearest: Tensor, cosines: Tensor) -> Tightness:
+def _mask(outside: np.ndarray, device: torch.device) -> Tensor:
+    """A concept that holds the whole sample of the background is still measured against its last word."""
+    outside[:, -1] |= ~outside.any(1)
+    return torch.as_tensor(outside, device=device)
+
+
+def _nearest_outside(background: Background, sums: Tensor, outside: np.ndarray, counts: list[int]) -> Sets:
+    """For each concept, so many of the non-members nearest its direction, the nearest first."""
+    nearness = project_rows(background.vectors, unit(sums)).T.contiguous()
+    nearness.masked_fill_(torch.as_tensor(~outside, device=sums.device), -2)
+    available = np.minimum(counts, outside.sum(1))
+    order = nearness.topk(int(available.max())).indices.cpu().numpy()
+    return [row[:count] for row, count in zip(order, available)]
+
+
+def _mean_cosines(background: Background, sets: Sets) -> Tensor:
+    sums = sums_of(background.vectors, sets).float()
+    return mean_cosine(sums, sizes_of(sets, sums))
+
+
+def _neighbour_cosines(cosines: Tensor, owners: Tensor, wanted: Tensor) -> Tensor:
     """`cosines` are the members' with a sample of the background, of which the top 1% are their neighbours."""
-    top = cosines.topk(max(1, cosines.shape[1] // 100), dim=1).values
-    rivals = [mean_cosine(part.float().sum(0), len(part)) for part in (nearest, nearest[:_CLOSEST])]
-    rivals.append(top[:, top.shape[1] // 5 :].mean())  # the very nearest are often forms of the same word
-    return Tightness(*(observed / torch.stack(rivals).nan_to_num(0, 0, 0).clamp_min(1e-9)).tolist())
+    top = cosines.masked_fill_(~wanted[owners], -2).topk(max(1, cosines.shape[1] // 100)).values
+    counts, ranks = (wanted.sum(1, keepdim=True) // 100).clamp_min(1), torch.arange(top.shape[1], device=top.device)
+    counted = (ranks >= counts // 5) & (ranks < counts)  # the very nearest are often forms of the same word
+    means = top.new_zeros(counted.shape).index_add_(0, owners, top) / owners.bincount()[:, None]
+    return (means * counted).sum(1) / counted.sum(1)

@@ -4,11 +4,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from ..concepts.wordnet import wordnet
-from ..geometry.linalg import set_sums, unit
+from ..geometry.batches import set_sums, sums_of
+from ..geometry.linalg import unit
 from ..geometry.statistics import p_value
 from ..spaces import store
 from ..study import Study
@@ -59,17 +59,14 @@ def decoys_of(study: Study, background: Background) -> Decoys:
     def build() -> store.Arrays:
         study.task.report("Preparing WordNet's categories")
         arrays = _categories(tuple(background.texts))
-        members, sizes = (torch.as_tensor(arrays[name], device=study.space.device) for name in ("members", "sizes"))
-        return {
-            **arrays,
-            "directions": unit(set_sums(background.vectors, members, sizes).float()).cpu().numpy(),
-        }
+        sums = set_sums(background.vectors, arrays["members"], arrays["sizes"])
+        return {**arrays, "directions": unit(sums.float()).cpu().numpy()}
 
-    if ("decoys", background) not in study.space.derived:
+    def load() -> Decoys:
         arrays = background.cached("decoys", build, study.task)
-        directions = store.to_tensor(arrays.pop("directions")).to(study.space.device)
-        study.space.derived["decoys", background] = Decoys(directions, **arrays)
-    return study.space.derived["decoys", background]  # type: ignore[return-value]
+        return Decoys(store.to_tensor(arrays.pop("directions")).to(study.space.device), **arrays)
+
+    return study.space.derived(("decoys", background), load)
 
 
 def test_relatedness(study: Study, background: Background, parent: str) -> dict[str, Relatedness]:
@@ -89,8 +86,8 @@ def _test_children(
     decoys = decoys_of(study, background)
     merged = study.merged(parent)
     vectors = study.space.word_vectors(merged.words)
-    members = [sorted(merged.places(words)) for words in children]
-    sums = torch.stack([vectors[places].sum(0) for places in members])
+    members = [np.array(sorted(merged.places(words)), np.int64) for words in children]
+    sums = sums_of(vectors, members)
     rests = unit(vectors.sum(0) - sums)
     observed = (unit(sums) * rests).sum(1).tolist()
     nulls = (rests @ decoys.directions.T).cpu().numpy()

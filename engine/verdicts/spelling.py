@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from ..geometry.linalg import unit
-from ..geometry.statistics import coherence_effect
+from ..geometry.statistics import SCORED_MEMBERS, coherence_effects
 from ..study import Study
+from ..words import Word, numbered
 
 _BUCKETS = 256
 _VIEWS = 3
@@ -28,15 +29,19 @@ def _buckets(text: str) -> list[int]:
     return [view * _BUCKETS + zlib.crc32(gram.encode()) % _BUCKETS for view, grams in views for gram in grams]
 
 
-def spelling_vectors(texts: Sequence[str]) -> Tensor:
+def spelling_vectors(texts: Sequence[str], device: torch.device) -> Tensor:
     """Three unit vectors a word: for how it starts, how it ends, and the letter triples inside it."""
-    counts = np.stack([np.bincount(_buckets(text.casefold()), minlength=_VIEWS * _BUCKETS) for text in texts])
-    return unit(torch.from_numpy(counts).float().view(len(texts), _VIEWS, _BUCKETS).transpose(0, 1).contiguous())
+    cells = [row * _VIEWS * _BUCKETS + cell for row, text in enumerate(texts) for cell in _buckets(text.casefold())]
+    counts = torch.zeros(len(texts) * _VIEWS * _BUCKETS, device=device)
+    counts.index_add_(0, torch.as_tensor(np.array(cells), device=device), counts.new_ones(len(cells)))
+    return unit(counts.view(len(texts), _VIEWS, _BUCKETS).transpose(0, 1).contiguous())
 
 
-def spelling_effect(members: Tensor, background: Tensor, unwanted: Sequence[int]) -> float:
-    """The coherence effect from the one aspect of spelling that picks out the members best."""
-    return max(coherence_effect(own, others, unwanted)[0] for own, others in zip(members, background))
+def spelling_effects(word_sets: Sequence[Sequence[Word]], background: Tensor, wanted: Tensor) -> Tensor:
+    """The coherence effect from the one aspect of spelling that picks out each set best."""
+    words, sets = numbered([words[:SCORED_MEMBERS] for words in word_sets])
+    views = zip(spelling_vectors([word.text for word in words], background.device), background)
+    return torch.stack([coherence_effects(own, sets, others, wanted)[0] for own, others in views]).amax(0)
 
 
 def told_by_capitals(study: Study, ids: Sequence[str]) -> set[str]:

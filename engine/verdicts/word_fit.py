@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-import torch
+import numpy as np
 
-from ..geometry.linalg import unit
+from ..geometry.batches import flattened, sizes_of, sums_of
 from ..geometry.statistics import left_out_cosines
 from ..study import Study
-from ..words import Word, tokens_of
+from ..words import Word, numbered, tokens_of
 from .outcomes import LEAST_WORDS, WordFit
+
+_WORDS_A_STEP = 2048
 
 _Fits = dict[str, tuple[float, int | None]]
 """By word: its typicality, and the place in the family of a sibling that it fits better."""
@@ -31,22 +33,33 @@ def word_fits(study: Study) -> dict[str, dict[str, WordFit]]:
 
 def _score_family(study: Study, word_sets: Sequence[tuple[Word, ...]]) -> list[_Fits]:
     merged = [study.merged(words) for words in word_sets]
-    vectors = [study.space.word_vectors(each.words) for each in merged]
-    rivals = [at for at, each in enumerate(merged) if len(each.words) >= LEAST_WORDS]
-    directions = unit(torch.stack([each.sum(0) for each in vectors]))[rivals]
-    tokens = [set(tokens_of(words)) for words in word_sets]
-    scored: list[_Fits] = []
-    for own, rows in zip(merged, vectors):
+    words, sets = numbered(each.words for each in merged)
+    vectors = study.space.word_vectors(words)
+    sums = sums_of(vectors, sets)
+    squares, large = sums.square().sum(1), sizes_of(sets, sums) >= LEAST_WORDS
+    scale = squares.rsqrt().nan_to_num(0, 0, 0)
+    tokens = [set(tokens_of(own)) for own in word_sets]
+    fits: list[tuple[float, int | None]] = []
+    flat = flattened(sets, vectors.device)
+    for members, owners in zip(*(each.split(_WORDS_A_STEP) for each in flat)):
         study.task.check()
-        typicality = left_out_cosines(rows)
-        margins = rows @ directions.T - typicality[:, None]
-        places, others = ((margins > 0) & (len(rows) >= LEAST_WORDS)).nonzero().T
-        order = margins[places, others].argsort(descending=True, stable=True)
-        better: dict[int, int] = {}
-        for place, other in zip(places[order].tolist(), others[order].tolist()):
-            # A concept that lists the word has it in its own direction, which is no fair contest.
-            if place not in better and tokens[rivals[other]].isdisjoint(own.words[place].tokens):
-                better[place] = rivals[other]
-        values = typicality.tolist()
-        scored.append({text: (values[at], better.get(at)) for text, at in own.position.items() if len(rows) > 1})
-    return scored
+        along = vectors.index_select(0, members) @ sums.T
+        typicality = left_out_cosines(along.gather(1, owners[:, None]), squares[owners, None])
+        margins = along.mul_(scale).sub_(typicality).masked_fill_(~(large & large[owners, None]), 0)
+        margins.scatter_(1, owners[:, None], 0)
+        for member, value, row in zip(members.tolist(), typicality.flatten().tolist(), margins.cpu().numpy()):
+            fits.append((value, _better(words[member], row, tokens)))
+    ends = np.cumsum([len(own) for own in sets]).tolist()
+    return [
+        {text: fits[end - len(own.words) + at] for text, at in own.position.items() if len(own.words) > 1}
+        for own, end in zip(merged, ends)
+    ]
+
+
+def _better(word: Word, margins: np.ndarray, tokens: Sequence[set[int]]) -> int | None:
+    """A concept that lists the word has it in its own direction, which is no fair contest."""
+    while margins[best := int(margins.argmax())] > 0:
+        if tokens[best].isdisjoint(word.tokens):
+            return best
+        margins[best] = 0
+    return None

@@ -1,53 +1,86 @@
 """One code path on every device. These need no Qt and no network."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
+import toys
+from pretend_gpu import PretendGpu
 
-from conceptlens.engine import Figure, InputError, Session, Task, open_project, plot, score_directions
-from conceptlens.engine.geometry import estimators, linalg, relations, statistics
+from conceptlens.engine import Figure, InputError, Session, Task, open_project
+from conceptlens.engine.directions.bench import run_bench
+from conceptlens.engine.directions.inputs import Inputs
+from conceptlens.engine.geometry import estimators
+from conceptlens.engine.registry import CONTROLS, VIEWS
+from conceptlens.engine.scenes.export import draw_figure
 from conceptlens.engine.spaces.device import available_devices
 
+DEVICES = ["pretend cuda:0", "pretend mps", *available_devices()[:-1]]
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("device", available_devices())
-def test_each_device_agrees_with_the_cpu(planted, tmp_path, monkeypatch, device):
-    project, results = open_project("animals", model=planted), []
-    for number, name in enumerate(("cpu", device)):
-        monkeypatch.setenv("CONCEPTLENS_CACHE", str(tmp_path / str(number)))
-        results.append(Session(name).analyse(project))
-    assert results[1].space.device == device
-    for expected, found in zip(*(result.concepts.values() for result in results)):
+
+@pytest.fixture(params=DEVICES)
+def session(request, monkeypatch, empty_cache):
+    """On each GPU that is present, and on two pretend ones."""
+    pretending = request.param.startswith("pretend")
+    made = Session("cpu" if pretending else request.param)
+    if pretending:
+        made.device = torch.device(request.param.split()[1])
+        load = made._load
+
+        def load_there(*arguments):
+            with PretendGpu(made.device):
+                load(*arguments)
+
+        monkeypatch.setattr(made, "_load", load_there)
+    with PretendGpu(made.device) if pretending else nullcontext():
+        yield made
+
+
+@pytest.mark.parametrize("product", ["causal", "euclidean"])
+def test_a_gpu_agrees_with_the_cpu(session, planted, tmp_path, monkeypatch, product):
+    project = open_project("animals", model=planted, product=product)
+    ours = session.analyse(project)
+    monkeypatch.setenv("CONCEPTLENS_CACHE", str(tmp_path / "another"))
+    reference = Session("cpu").analyse(project)
+    assert (ours.space.device, reference.space.device) == (str(session.device), "cpu")
+    for found, expected in zip(ours.concepts.values(), reference.concepts.values()):
         assert np.linalg.norm(found.vector - expected.vector) < 1e-4 * expected.norm
         assert found.verdict.badge == expected.verdict.badge
-        assert found.verdict.coherent.observed == pytest.approx(expected.verdict.coherent.observed, abs=1e-4)
-    for view in (
-        "simplex",
-        "orthogonality",
-        "projection",
-        "similarity",
-        "opposites",
-        "dimension",
-        "variants",
-        "intervention",
-    ):
-        assert plot(project, Figure(view=view), device=device).panels
-    assert score_directions(project, "bird", "fish", device=device).scores["probe"].against_random.auc > 0.95
+        for test in ("coherent", "distinct"):
+            if outcome := getattr(expected.verdict, test):
+                assert getattr(found.verdict, test).observed == pytest.approx(outcome.observed, abs=1e-4)
+    assert [edge.related.observed for edge in ours.edges.values()] == pytest.approx(
+        [edge.related.observed for edge in reference.edges.values()], abs=1e-4
+    )
 
 
-def test_the_maths_makes_nothing_on_another_device():
-    """Mixing the meta device with the CPU fails as mixing a GPU with it would."""
-    rows = torch.empty(600, 40, device="meta")
-    sets = [np.arange(9), np.arange(5, 30)]
-    results = [
-        estimators.lda(rows, sets),
-        linalg.gram(rows),
-        relations.edge_spread(rows[:5]),
-        relations.cosines(rows, relations.difference(rows, rows)),
-        statistics.running_mean_cosines(rows, torch.zeros(3, 4, dtype=torch.long, device="meta")),
-        *statistics.side_cosines(rows[:40], rows),
-    ]
-    assert {result.device.type for result in results} == {"meta"}
+def test_large_concepts_on_a_gpu(session):
+    rows = torch.randn(900, 600, generator=torch.Generator().manual_seed(0)) * torch.linspace(0.2, 2, 600) + 0.3
+    sets = [np.arange(size) for size in (520, 700, 900)]
+    assert torch.allclose(estimators.lda(rows.to(session.device), sets).cpu(), estimators.lda(rows, sets), atol=1e-4)
+
+
+def test_every_view_control_and_source_on_a_gpu(session, planted):
+    project = open_project("animals", model=planted)
+    for view in VIEWS.keys() - {"compare", "steering"}:
+        assert draw_figure(session, project, Figure(view=view), None, Task()).panels
+    for control in CONTROLS:
+        assert draw_figure(session, project.with_settings(control=control), Figure(view="simplex"), None, Task()).panels
+    assert run_bench(session.study(project, Task()), "bird", Inputs("fish")).scores["probe"].against_random.auc > 0.95
+
+
+@pytest.mark.parametrize("session", DEVICES[:1], indirect=True)
+def test_more_concepts_in_a_family_need_hardly_more_calls(session, planted):
+    def calls(children):
+        words = np.random.default_rng(children).permutation(toys.ordinary_words()).tolist()
+        lists = {f"list {at}": words[8 * at : 8 * at + 8] for at in range(children)}
+        before = PretendGpu.calls
+        session.analyse(open_project(lists, model=planted))
+        return PretendGpu.calls - before
+
+    calls(3)  # prepares the background
+    assert calls(60) - calls(12) <= 8 * 48
 
 
 def test_work_goes_on_on_the_cpu_when_the_gpu_is_full():

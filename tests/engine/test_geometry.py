@@ -57,6 +57,14 @@ def test_lda_for_many_tokens_in_more_dimensions():
     )
 
 
+def test_lda_for_large_sets_that_hold_each_other():
+    table = rows(900, 96) + (torch.arange(900)[:, None] < 510) * rows(1, 96, 1)
+    sets = [np.arange(510), np.arange(700)[::-1].copy(), np.arange(700), np.arange(1, 900)]
+    for vector, members in zip(estimators.lda(table, sets), sets):
+        expected = naive_lda(table[members])
+        assert np.linalg.norm(vector.numpy() - expected) < 1e-4 * np.linalg.norm(expected)
+
+
 def test_gram_equals_the_full_product():
     table = rows(700, 30)
     assert torch.allclose(linalg.gram(table), table @ table.T, atol=1e-3)
@@ -105,30 +113,53 @@ def test_the_null_of_every_size_comes_from_one_pass():
         assert float(null[draw, size]) == pytest.approx(mean_pair(table[draws[draw, :size]]), abs=1e-5)
 
 
+def padded_cosines(tables):
+    rows = torch.nn.utils.rnn.pad_sequence(tables, batch_first=True)
+    return rows @ rows.mT, rows.any(2)
+
+
 def test_all_deals_in_one_product_equal_each_deal_alone():
-    table = linalg.unit(rows(14, 16))
-    masks = torch.from_numpy(statistics.deal(14, 6, 5, np.random.default_rng(0)))
-    assert masks.sum(1).tolist() == [6] * 6 and masks[0, :6].all()
-    for mask, *found in zip(masks, *statistics.side_cosines(table @ table.T, masks.float())):
-        expected = [
-            mean_pair(table[mask]),
-            mean_pair(table[~mask]),
-            float((table[mask] @ table[~mask].T).mean()),
-        ]
+    tables, chosen = [linalg.unit(rows(14, 16)), linalg.unit(rows(9, 16, 1))], [6, 2]
+    cosines, present = padded_cosines(tables)
+    masks = statistics.Deals.draw(32, 5, np.random.default_rng(0), "cpu").masks(present, torch.tensor(chosen))
+    distances = statistics.mean_distances(cosines, present, masks.float())
+    for table, count, own, found in zip(tables, chosen, masks, distances):
+        own = own[:, : len(table)]
+        assert own.sum(1).tolist() == [count] * 6 and own[0, :count].all()
+        expected = [mean_pair(table[a]) + mean_pair(table[~a]) - 2 * (table[a] @ table[~a].T).mean() for a in own]
         assert np.allclose(found, expected, atol=1e-5)
 
 
-def test_effects_leave_each_word_out():
-    first, second = linalg.unit(rows(30, 40) - 0.6).split([12, 18])
+def test_every_deal_is_as_likely():
+    deals = statistics.Deals.draw(16, 9999, np.random.default_rng(0), "cpu")
+    masks = deals.masks(torch.ones(1, 6, dtype=torch.bool), torch.tensor([2]))[0, 1:]
+    counts = masks.unique(dim=0, return_counts=True)[1]
+    assert len(counts) == 15 and stats.chisquare(counts).pvalue > 0.01
 
-    def others(vectors, at):
-        return linalg.unit(vectors.sum(0) - vectors[at])
 
-    wins = [float((first[at] @ others(first, at) > second @ others(first, at)).float().mean()) for at in range(12)]
-    assert statistics.coherence_effect(first, second)[0] == pytest.approx(np.mean(wins))
-    scores = [first[at] @ (others(first, at) - linalg.unit(second.sum(0))) for at in range(12)]
-    scores += [second[at] @ (linalg.unit(first.sum(0)) - others(second, at)) for at in range(18)]
-    assert statistics.separation_effect(first, second) == pytest.approx(roc_auc_score([1] * 12 + [0] * 18, scores))
+def others(vectors, at):
+    return linalg.unit(vectors.sum(0) - vectors[at])
+
+
+def test_coherence_leaves_each_word_out():
+    table, background = linalg.unit(rows(160, 40) - 0.6).split([130, 30])
+    sets, wanted = [np.arange(12), np.arange(5, 130)], torch.arange(30) >= torch.tensor([[0], [7]])
+    for effect, members, mask in zip(statistics.coherence_effects(table, sets, background, wanted)[0], sets, wanted):
+        own = table[members]
+        wins = [own[at] @ others(own, at) > background[mask] @ others(own, at) for at in range(min(100, len(own)))]
+        assert float(effect) == pytest.approx(np.mean(wins))
+
+
+def test_separation_leaves_each_word_out():
+    tables, counts = [linalg.unit(rows(30, 40) - 0.6), linalg.unit(rows(11, 40, 1))], [12, 5]
+    cosines, present = padded_cosines(tables)
+    in_a = torch.arange(30) < torch.tensor(counts)[:, None]
+    effects = statistics.separation_effects(cosines, torch.stack([in_a, present & ~in_a], 1).float())
+    for effect, table, count in zip(effects, tables, counts):
+        first, second = table[:count], table[count:]
+        scores = [row @ (others(first, at) - linalg.unit(second.sum(0))) for at, row in enumerate(first)]
+        scores += [row @ (linalg.unit(first.sum(0)) - others(second, at)) for at, row in enumerate(second)]
+        assert float(effect) == pytest.approx(roc_auc_score(np.arange(len(table)) < count, scores))
 
 
 def test_an_interval_stays_open_at_a_perfect_score():

@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conceptlens.engine.concepts.wordnet import wordnet
 from conceptlens.engine.spaces.forms import spellings
+from conceptlens.engine.spaces.lexicon import Lexicon
 from conceptlens.engine.words import Word, merge_variants, split_words
 
 
@@ -56,6 +58,16 @@ def test_a_split_depends_on_the_words_and_not_their_order():
     fitted, held = split_words(words, 0)
     assert (len(fitted), sorted(fitted + held)) == (14, sorted(words))
     assert split_words(words[::-1], 0) == (fitted, held) != split_words(words, 1)
+
+
+def test_no_plural_is_ruled_out_unseen():
+    net = wordnet()
+    words = sorted({word for word in net.words(range(len(net.names))) if word.isalpha() and word.islower()})
+    for word in (*words, "myself", "this", "was", "salesperson", "cookies"):
+        plural = spellings(word, "expanded")[1].lower()
+        assert Lexicon([f" {plural}"]).may_hold_plural(word), (word, plural)
+    assert not Lexicon([" cats"]).may_hold_plural("camel")
+    assert Lexicon([" sons-in-law"]).may_hold_plural("son-in-law")
 
 
 def test_spellings():

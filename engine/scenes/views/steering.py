@@ -32,17 +32,17 @@ def build(context: Context) -> Scene:
     ids = [*moved, *leaves[:: 1 + len(leaves) // _MOST_CONCEPTS]]
 
     key = (concept, source, prompt, holding, inputs_key(context, inputs))
-    kept = study.space.derived.get("steerer")
-    if not (isinstance(kept, tuple) and kept[0] == key):
+
+    def prepare() -> tuple[Steerer, set[str] | None, list[Effect]]:
         if not context.thorough:
             raise Waiting("Running the model on the prompt…")
         held = held_out_words(study, ids) if holding else None
         vocabulary = context.session.study(study.project.with_settings(layer=None), study.task)
         steerer = Steerer(study, vocabulary, find_direction(study, concept, source, inputs, held), prompt)
         steps = np.linspace(-reach, reach, _CURVE_POINTS).tolist()
-        curve = [steerer.effect(step, ids, held) for step in study.task.each("Steering", steps)]
-        kept = study.space.derived["steerer"] = key, steerer, held, curve
-    _, steerer, held, curve = kept
+        return steerer, held, [steerer.effect(step, ids, held) for step in study.task.each("Steering", steps)]
+
+    steerer, held, curve = study.space.derived("steerer", prepare, key)
     steerer.study = study  # for its task
     effect = steerer.effect(alpha, ids, held)
     texts = study.space.memo.find(("continuations", key, alpha))
