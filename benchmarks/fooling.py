@@ -67,8 +67,8 @@ def _unqualified(verdict: Verdict | None) -> bool:
 def run(model: str, seed: int, real_lists: str | None) -> None:
     random, net = np.random.default_rng(seed), wordnet()
     space = Session().space(Settings(model=model).space, Task())
-    vocabulary = [word.text for word in space.background("exact") if word.text.islower()]
-    capitalised = [word.text for word in space.background("expanded") if word.text.istitle()]
+    vocabulary = [word.text for word in space.background("exact", Task()) if word.text.islower()]
+    capitalised = [word.text for word in space.background("expanded", Task()) if word.text.istitle()]
     single = set(vocabulary)
 
     def pick(items: list[str], count: int) -> list[str]:

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication
 
 from conceptlens.engine import Camera, open_project
 from conceptlens.engine.concepts import edits
-from conceptlens.gui.app import collect_on_this_thread, start
+from conceptlens.gui.app import start
+from conceptlens.gui.collector import Collector
 from conceptlens.gui.window import Window
 
 _EMPTY = "import os, pyqtgraph as pg; a = pg.mkQApp(); w = pg.PlotWidget(); w.show(); a.processEvents(); os._exit(0)"
@@ -110,7 +111,7 @@ def main(folder: Path) -> None:
     print(f"the window appears in {ours:.2f} s, an empty pyqtgraph window in {empty:.2f} s: {ours / empty:.2f}x")
 
     window = start("emotions", "cpu", {})
-    collector = collect_on_this_thread()
+    Collector(window, lambda: window.background.busy)
     document = window.document
     settle(window)
     for name, project in {
@@ -144,7 +145,6 @@ def main(folder: Path) -> None:
     document.open(open_project("emotions"))
     slider(window)
     settle(window)
-    del collector
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from .errors import Cancelled, LargeDownload
@@ -49,6 +50,13 @@ class Task:
         for done, item in enumerate(items):
             self.report(message, done, len(items))
             yield item
+
+    def checking(self, items: Iterable[T]) -> Iterator[T]:
+        """For very many small steps, with no progress to show."""
+        remaining = iter(items)
+        while chunk := list(islice(remaining, 256)):
+            self.check()
+            yield from chunk
 
     def part(self, message: str, done: int, total: int, detail: bool = False) -> "Task":
         """One step of this task. What it reports is shown as that step's progress."""

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from .background import Failure
+from .collector import Collector
 from .style import apply_theme
 from .window import Window
 
@@ -27,18 +28,10 @@ def start(source: str | None, device: str, settings: Mapping[str, Any]) -> Windo
     return window
 
 
-def collect_on_this_thread() -> object:
-    """Qt's objects must not be freed by another thread. Frequent small collections do not stall the window."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
-    gc.set_threshold(2000, 3, 500)
-    return GarbageCollector(interval=0.1)
-
-
 def run_window(source: str | None, device: str, settings: Mapping[str, Any]) -> None:
     gc.disable()
-    window, collectors = start(source, device, settings), []
-    QTimer.singleShot(100, window, lambda: collectors.append(collect_on_this_thread()))
+    window = start(source, device, settings)
+    Collector(window, lambda: window.background.busy)
     sys.excepthook = lambda _, error, __: window.banners.fail("bug", Failure.of(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QApplication.exec()

@@ -137,7 +137,8 @@ class Background(QObject):
 
     def _deliver(self, message: tuple[Callable[..., object], tuple]) -> None:
         if not self._closed:
-            message[0](*message[1])
+            with painting():
+                message[0](*message[1])
 
     def _task(self) -> Task:
         last = 0.0
@@ -189,7 +190,7 @@ class Background(QObject):
 
     def _serve(self) -> None:
         if sys.platform == "linux":  # where this applies to one thread, and to those that it starts
-            os.nice(5)
+            os.nice(10)
         while True:
             with self._wake:
                 self._wake.wait_for(lambda: self._pending or self._closed)

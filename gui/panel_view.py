@@ -77,6 +77,10 @@ class PanelView(pg.PlotWidget):
         self.setMinimumSize(120, 70)
         self._marks = _Marks()
         self._marks.setParentItem(box)
+        for side in ("bottom", "left"):  # or 0.2 would be shown as 200
+            self.plotItem.getAxis(side).setSIPrefixEnableRanges(())
+            self.plotItem.getAxis(side).enableAutoSIPrefix(False)
+        self._theme: object = None
         self._panel: Panel | None = None
         self._pose: tuple[Limits, Camera, tuple[str, ...]] = ((0, 1, 0, 1), Camera(), ())
         box.orbited.connect(self._orbit)
@@ -87,22 +91,24 @@ class PanelView(pg.PlotWidget):
 
     def show_panel(self, panel: Panel) -> None:
         self._panel = panel
-        self.setBackground(theme().ground)
+        if self._theme is not theme():
+            self.setBackground(theme().ground)
         self._box.spatial = panel.centre is not None
         for side, axis in (("bottom", panel.x), ("left", panel.y)):
             item = self.plotItem.getAxis(side)
             self.plotItem.showAxis(side, not self._box.spatial)
-            item.setPen(theme().grid)
-            item.setTextPen(theme().muted)
-            item.setSIPrefixEnableRanges(())  # or 0.2 would be shown as 200
-            item.enableAutoSIPrefix(False)
+            if self._theme is not theme():
+                item.setPen(theme().grid)
+                item.setTextPen(theme().muted)
             item.setStyle(
                 tickFont=canvas_font(), tickLength=3, maxTickLevel=0, hideOverlappingLabels=axis.ticks is None
             )
+        self._theme = theme()
         self.plotItem.getAxis("left").setWidth(
             tick_room(panel.y) + 16 * bool(panel.y.title) - 6 * (panel.y.ticks is None)
         )
         self.plotItem.getAxis("bottom").setHeight(4 + 20 * (panel.x.ticks != ()) + 17 * bool(panel.x.title))
+        self.plotItem.layout.activate()  # left until the next paint, this would call for a second one
 
     def set_pose(self, limits: Limits, camera: Camera, pinned: tuple[str, ...]) -> None:
         self._pose = limits, camera, pinned

@@ -1,37 +1,21 @@
 """A Scene's table: sortable, with small plots in its cells."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QTableView
 
 from ..engine.scenes.scene import Badge, Cell, Row, Strip, Table
+from ..engine.scenes.theme import Theme
 from .document import Document
-from .style import colour, theme, tip
+from .style import theme, tip
+from .tables import TOP, Index, Role, TextDelegate, plain_table
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-TOP = QModelIndex()
 _PLOT_WIDTH = 54
-
-
-def plain_table(view: QTableView) -> None:
-    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-    view.setShowGrid(False)
-    view.setWordWrap(False)
-    view.setTabKeyNavigation(False)
-    view.verticalHeader().hide()
-    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 7)
-    header = view.horizontalHeader()
-    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    header.setHighlightSections(False)
-    header.setStretchLastSection(True)
-    header.setSortIndicatorClearable(True)
-    header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-    view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
 
 
 def _text(cell: Cell) -> str:
@@ -78,52 +62,46 @@ class _Model(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in _ROLES:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         cell = self.rows[index.row()].cells[index.column()]
-        if role == Role.ForegroundRole:
-            return colour(cell.colour) if isinstance(cell, Badge) else None
-        if role == Role.ToolTipRole:
-            return tip(
-                f"{cell.text}\nThe mark is the observed value, and the grey is what chance gives."
-                if isinstance(cell, Strip)
-                else _text(cell)
-            )
-        return _text(cell)
+        if role == Role.DisplayRole:
+            return _text(cell)
+        legend = "\nThe mark is the observed value, and the grey is what chance gives."
+        return tip(_text(cell) + legend * isinstance(cell, Strip))
 
 
-_ROLES = {int(Role.DisplayRole), int(Role.ForegroundRole), int(Role.ToolTipRole)}
+@lru_cache(maxsize=256)
+def _strip_picture(strip: Strip, height: int, ratio: float, colours: Theme) -> QPixmap:
+    picture = QPixmap(math.ceil((_PLOT_WIDTH + 2) * ratio), math.ceil((height + 1) * ratio))
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    low, high = min(strip.null.min(), strip.observed), max(strip.null.max(), strip.observed) + 1e-9
+    counts = np.bincount(((strip.null - low) / (high - low) * 17.99).astype(int), minlength=18)
+    bars = enumerate((np.sqrt(counts / counts.max()) * height).tolist())
+    with QPainter(picture) as painter:
+        painter.fillRect(QRectF(1, height, _PLOT_WIDTH, 1), QColor(colours.grid))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor.fromRgbF(*colours.rgba("muted", 0.6)))
+        painter.drawRects([QRectF(1 + place * 3, height - bar, 3, bar) for place, bar in bars if bar])
+        x = float((strip.observed - low) / (high - low)) * _PLOT_WIDTH
+        painter.fillRect(QRectF(x, 0, 2, height + 1), QColor(colours.hex(strip.colour)))
+    return picture
 
 
-class _StripDelegate(QStyledItemDelegate):
+class _CellDelegate(TextDelegate):
     def __init__(self, model: _Model) -> None:
         super().__init__(model)
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        strip = self._model.rows[index.row()].cells[index.column()]
-        if not isinstance(strip, Strip):
-            super().paint(painter, option, index)
-            return
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
-        area = QRectF(option.rect).adjusted(5, 4, 0, -4)
-        low, high = min(strip.null.min(), strip.observed), max(strip.null.max(), strip.observed) + 1e-9
-        counts = np.bincount(((strip.null - low) / (high - low) * 17.99).astype(int), minlength=18)
-        grey = QColor.fromRgbF(*theme().rgba("muted", 0.6))
-        painter.save()
-        painter.fillRect(QRectF(area.left(), area.bottom(), _PLOT_WIDTH, 1), colour("grid"))
-        for place, height in enumerate((np.sqrt(counts / counts.max()) * area.height()).tolist()):
-            if height:
-                painter.fillRect(QRectF(area.left() + place * 3, area.bottom() - height, 3, height), grey)
-        x = area.left() + float((strip.observed - low) / (high - low)) * _PLOT_WIDTH
-        painter.setPen(QPen(colour(strip.colour), 2))
-        painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
-        painter.drawText(
-            QRectF(option.rect).adjusted(_PLOT_WIDTH + 12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, strip.text
-        )
-        painter.restore()
+        cell = self._model.rows[index.row()].cells[index.column()]
+        tone = cell.colour if isinstance(cell, Badge | Strip) else "ink"
+        self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * isinstance(cell, Strip))
+        if isinstance(cell, Strip):
+            area = option.rect
+            picture = _strip_picture(cell, area.height() - 8, painter.device().devicePixelRatioF(), theme())
+            painter.drawPixmap(area.left() + 4, area.top() + 4, picture)
 
 
 class SceneTable(QTableView):
@@ -131,18 +109,21 @@ class SceneTable(QTableView):
         super().__init__()
         self._document = document
         self._model = _Model()
-        self._following = False
+        self._following = self._was_shown = False
         self.setModel(self._model)
-        self.setItemDelegate(_StripDelegate(self._model))
+        self.setItemDelegate(_CellDelegate(self._model))
         plain_table(self)
         self.setSortingEnabled(True)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self._model.modelReset.connect(self._mark_current)
         self.selectionModel().selectionChanged.connect(self._follow)
-        document.scene_changed.connect(self._show_scene)
+        self._next_turn = QTimer(self, singleShot=True, interval=0, timeout=self._show_scene)
+        # With the plots in one turn and the table in the next, the window answers in between.
+        document.scene_changed.connect(lambda: self._next_turn.start() if self._was_shown else self._show_scene())
 
     def _show_scene(self) -> None:
         table = self._document.scene.table
+        self._was_shown = table.shown
         if not table.shown:
             return
         same = table.columns == self._model.table.columns
@@ -154,11 +135,11 @@ class SceneTable(QTableView):
         self.scrollTo(self.currentIndex())
         metrics = self.fontMetrics()
         for column, title in enumerate(table.columns[:-1]):
-            cells = [row.cells[column] for row in table.rows[:300]]
+            cells = [row.cells[column] for row in table.rows[:100]]
             longest = sorted(set(map(_text, cells)), key=len)[-4:]
             widest = max(map(metrics.horizontalAdvance, [f"{title}   ", *longest])) + 16
             self.setColumnWidth(
-                column, min(widest, 330) + (_PLOT_WIDTH + 6) * any(isinstance(cell, Strip) for cell in cells)
+                column, min(widest, 330) + (_PLOT_WIDTH + 4) * any(isinstance(cell, Strip) for cell in cells)
             )
 
     def _mark_current(self) -> None:

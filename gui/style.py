@@ -1,7 +1,7 @@
 """The light and dark themes, and small helpers that keep users' text from being read as markup."""
 
 import html
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
@@ -12,6 +12,7 @@ from ..engine.scenes.theme import DARK, LIGHT, Theme
 THEMES = ("system", "light", "dark")
 
 
+@cache
 def theme() -> Theme:
     return DARK if QGuiApplication.palette().base().color().lightness() < 128 else LIGHT
 
@@ -42,6 +43,7 @@ def apply_theme(name: str) -> None:
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.muted))
     app.setStyle("Fusion")
+    theme.cache_clear()
     app.setPalette(palette)
     app.setStyleSheet(f"""
         QToolBar {{ border: 0; border-bottom: 1px solid {chosen.grid}; padding: 4px 6px; spacing: 6px; }}

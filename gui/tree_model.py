@@ -14,8 +14,8 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from ..engine.concepts import edits
 from ..engine.concepts.edits import Link
 from .document import Document
-from .scene_table import Index, Role
 from .style import colour, swatch, tip
+from .tables import Index, Role
 
 CONCEPTS_TYPE = "application/x-conceptlens-concepts"
 WORDS_TYPE = "application/x-conceptlens-words"

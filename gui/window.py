@@ -64,7 +64,7 @@ class Window(QMainWindow):
         )
         for splitter, parts, sizes in (
             (left, (self.concepts, self.words), [340, 360]),
-            (across, (left, self.view), [385, 980]),
+            (across, (left, self.view), [430, 935]),
         ):
             for part in parts:
                 splitter.addWidget(part)

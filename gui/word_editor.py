@@ -6,13 +6,11 @@ from itertools import groupby
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QMimeData, QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QHBoxLayout,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
     QPushButton,
-    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -23,11 +21,9 @@ from ..engine.errors import format_bytes
 from ..engine.scenes.labels import shortened
 from .document import Document
 from .flow import Flow
-from .scene_table import plain_table
 from .style import label, menu_text, tip
-from .tree_model import WORDS_TYPE, dragged
-from .tree_view import start_drag
-from .word_model import BETTER, CONCEPT, FIT, TOKENS, WORD, WordModel
+from .word_model import BETTER, CONCEPT, TOKENS, WORD, WordModel
+from .word_table import WordTable
 
 _SUGGESTIONS = 4
 _MANY_LEFT_OUT = 0.25
@@ -67,38 +63,6 @@ class _Entry(QPlainTextEdit):
             self.commit()
 
 
-class _WordTable(QTableView):
-    def __init__(self, words: WordModel) -> None:
-        super().__init__()
-        self._words = words
-        self.setModel(words)
-        plain_table(self)
-        self.setSortingEnabled(True)
-        self.setDragEnabled(True)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
-        for column, sample in (
-            (WORD, "chimpanzee"),
-            (CONCEPT, "amphibia"),
-            (FIT, "−0.00"),
-            (BETTER, "→ reptile?"),
-            (TOKENS, ""),
-        ):
-            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(sample) + 12)
-
-    def entries(self) -> list[tuple[str, str]]:
-        parts = self.selectionModel().selection().toList()
-        rows = {row for part in parts for row in range(part.top(), part.bottom() + 1)}
-        return [self._words.entry(row) for row in sorted(rows)]
-
-    def startDrag(self, _: Qt.DropAction) -> None:
-        if entries := self.entries():
-            start_drag(
-                self,
-                dragged(WORDS_TYPE, entries),
-                entries[0][1][:40] if len(entries) == 1 else f"{len(entries)} words",
-            )
-
-
 class WordEditor(QWidget):
     layer_wanted = Signal(int)
 
@@ -109,7 +73,7 @@ class WordEditor(QWidget):
         self._kept: set[tuple[str, str]] = set()
         self._scrolled = 0
         self.words = WordModel(document)
-        self.table = _WordTable(self.words)
+        self.table = WordTable(self.words)
         self.table.clicked.connect(self._click)
         self._heading = label(name="heading")
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, maximumWidth=140)
@@ -164,6 +128,7 @@ class WordEditor(QWidget):
         self.words.reload()
         if id != self._shown:
             self._show_suggestions()
+            self.table.fit_columns()
         self._shown = id
         name = shortened(hierarchy[id].name) if id else ""
         self._heading.setText(f"Words of {name}" if id else "Words")
@@ -176,6 +141,8 @@ class WordEditor(QWidget):
         analysis = self._document.analysis
         if analysis is None:
             return
+        if analysis.fits:
+            self.table.fit_columns()
         if analysis.judged:
             self._show_suggestions()
         space = analysis.space

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 
 from ..engine.concepts import edits
 from .document import Document
-from .scene_table import TOP, Index, Role
-from .style import colour, tip
+from .style import tip
+from .tables import TOP, Index, Role
 
 if TYPE_CHECKING:
     from ..engine.verdicts.outcomes import WordFit
@@ -22,7 +22,8 @@ _COLUMNS = {
     "Nearer": "A sibling that it fits better. Click to move it there",
     "Tokens": "The tokens that it stands for, or why it is left out. Click to exclude one",
 }
-_ROLES = {int(role) for role in (Role.DisplayRole, Role.EditRole, Role.ForegroundRole, Role.ToolTipRole)}
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 
 
 class WordModel(QAbstractTableModel):
@@ -84,7 +85,7 @@ class WordModel(QAbstractTableModel):
     def _rank(self, row: int, column: int) -> Any:
         if column == FIT:
             return fit.typicality if (fit := self.fit(row)) else 2
-        return self._text(row, column).casefold() or "\uffff"
+        return self.text(row, column).casefold() or "\uffff"
 
     def lookup(self, row: int) -> "Match | None":
         return self._document.analysis.matches.get(self._words[row]) if self._document.analysis else None
@@ -107,7 +108,7 @@ class WordModel(QAbstractTableModel):
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if index.column() == WORD else _FIXED
 
-    def _text(self, row: int, column: int) -> str:
+    def text(self, row: int, column: int) -> str:
         hierarchy = self._document.hierarchy
         if column == WORD:
             return self._words[row]
@@ -120,33 +121,25 @@ class WordModel(QAbstractTableModel):
             return match.reason or (f"≈ {tokens}" if match.respelled else tokens)
         if (fit := self.fit(row)) is None:
             return ""
-        return (
-            f"{fit.typicality:z.2f}".replace("-", "−")
-            if column == FIT
-            else f"→ {hierarchy[fit.better].name}?"
-            if fit.better
-            else ""
-        )
+        if column == FIT:
+            return f"{fit.typicality:z.2f}".replace("-", "−")
+        return f"→ {hierarchy[fit.better].name}?" if fit.better else ""
+
+    def _respelled(self, row: int, column: int) -> bool:
+        return column == TOKENS and bool((match := self.lookup(row)) and match.respelled)
+
+    def tone(self, row: int, column: int) -> str:
+        if column == WORD:
+            return "muted" if (match := self.lookup(row)) and match.reason else "ink"
+        return "caution" if self._respelled(row, column) else {FIT: "ink", BETTER: "accent"}.get(column, "muted")
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in _ROLES:
-            return None
-        row, column, match = index.row(), index.column(), self.lookup(index.row())
-        respelled = column == TOKENS and match and match.respelled
-        if role == Role.ForegroundRole:
-            plain = (column == WORD and not (match and match.reason)) or column == FIT
-            return colour("accent" if column == BETTER else "caution" if respelled else "ink" if plain else "muted")
+        row, column = index.row(), index.column()
         if role == Role.ToolTipRole:
-            return tip(
-                self._text(row, column)
-                + "\nFound only in another spelling, which may mean something else." * bool(respelled)
-            )
-        return self._text(row, column)
+            warning = "\nFound only in another spelling, which may mean something else."
+            return tip(self.text(row, column) + warning * self._respelled(row, column))
+        return self.text(row, column) if role in (Role.DisplayRole, Role.EditRole) else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         id, word = self.entry(index.row())
         return self._document.edit("Edit a word", lambda hierarchy: edits.respell(hierarchy, id, word, value))
-
-
-_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
-_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable

@@ -124,7 +124,8 @@ def draw(panel: Panel, viewport: Viewport, theme: Theme) -> Drawing:
                 drawing.faces.append(Shape(flat(mark.positions), theme.rgba(mark.colour, mark.opacity)))
             case Lines():
                 colour = theme.rgba(mark.colour, mark.opacity)
-                drawing.strokes.append(Shape(flat(mark.positions), colour, mark.width, mark.dashed))
+                layer = drawing.faces if mark.colour == "grid" else drawing.strokes
+                layer.append(Shape(flat(mark.positions), colour, mark.width, mark.dashed))
             case Arrow():
                 drawing.strokes += _arrow(flat(np.stack([mark.start, mark.end])), mark, viewport, theme)
             case Label():

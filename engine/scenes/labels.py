@@ -12,7 +12,7 @@ _ANGLES = np.radians([0, 45, -45, 90, -90, 135, -135, 180])
 
 def text_width(text: str) -> float:
     """An estimate that both painters share. It errs on the wide side."""
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
     return 7.0 * len(text) + 5.5 * wide + 4
 
 
@@ -52,7 +52,7 @@ def fitting_ticks(
     ticks: Sequence[tuple[float, str]], low: float, high: float, pixels: float, across: bool
 ) -> list[tuple[float, str]]:
     """As many of the named positions in view as have room. `across` is for text along its axis."""
-    shown, edge = [], -np.inf
+    shown, edge = [], -np.inf if across else -1.0
     for position, name in sorted(ticks, reverse=not across):
         if low <= position <= high:
             at = ((position - low) if across else (high - position)) / (high - low) * pixels

@@ -132,7 +132,7 @@ class Badge(NamedTuple):
     colour: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Strip:
     """A table cell with a small plot of an observed value against its null."""
 

@@ -104,7 +104,7 @@ class LayerSpace(Space):
                 matches[text] = Match(Word(text, (self._ids[text],)), (text,))
         return matches
 
-    def background(self, forms: Forms) -> list[Word]:
+    def background(self, forms: Forms, task: Task) -> list[Word]:
         return [Word(self.labels[id], (id,)) for id in range(len(self.matrix))]
 
     def rows(self, ids: np.ndarray) -> Tensor:

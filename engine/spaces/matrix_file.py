@@ -1,5 +1,6 @@
 """A plain matrix with its labels, from .npy or HDF5."""
 
+from collections import Counter
 from pathlib import Path
 
 import h5py
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from ..errors import InputError, explaining_os_errors
 from ..files import read_text
+from ..task import Task
 from .checkpoint import StoredMatrix
 
 
@@ -21,7 +23,7 @@ def label_files(path: Path) -> list[Path]:
     return [path.with_name(name) for name in names if path.with_name(name).is_file()][:1]
 
 
-def read_matrix(path: Path) -> tuple[StoredMatrix, list[str]]:
+def read_matrix(path: Path, task: Task) -> tuple[StoredMatrix, list[str]]:
     """The labels run along the rows or, as in TransformerLens's W_U, along the columns."""
     try:
         with explaining_os_errors(f"read {path}"):
@@ -44,7 +46,7 @@ def read_matrix(path: Path) -> tuple[StoredMatrix, list[str]]:
         rows = rows.T if transposed else rows
         return torch.from_numpy(np.ascontiguousarray(rows, np.float16 if rows.itemsize == 2 else np.float32))
 
-    return StoredMatrix(len(labels), read), _mark_word_starts(labels)
+    return StoredMatrix(len(labels), read), _mark_word_starts(labels, task)
 
 
 def _inspect_npy(path: Path) -> tuple[str | None, tuple[int, ...], list[str]]:
@@ -71,9 +73,8 @@ def _read_labels(path: Path) -> list[str]:
     return read_text(files[0]).replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
-def _mark_word_starts(labels: list[str]) -> list[str]:
+def _mark_word_starts(labels: list[str], task: Task) -> list[str]:
     """With no tokenizer to ask, the labels tell: a mark that many of them start with means a new word."""
-    for mark in " ▁Ġ":
-        if sum(label.startswith(mark) for label in labels) > len(labels) / 5:
-            return [label.replace(mark, " ") for label in labels]
-    return [f" {label}" for label in labels]
+    firsts = Counter(label[:1] for label in task.checking(labels))
+    mark = next((mark for mark in " ▁Ġ" if firsts[mark] > len(labels) / 5), None)
+    return [label.replace(mark, " ") if mark else f" {label}" for label in task.checking(labels)]

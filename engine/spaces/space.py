@@ -92,7 +92,7 @@ class Space(ABC):
         """Each word's tokens, or the reason that it has none."""
 
     @abstractmethod
-    def background(self, forms: Forms) -> list[Word]:
+    def background(self, forms: Forms, task: Task) -> list[Word]:
         """The space's own words, capitalised ones and numbers too."""
 
     def rows(self, ids: np.ndarray) -> Tensor:

@@ -1,10 +1,9 @@
 """The cache's HDF5 files: immutable, built under a lock, checked when opened, and rebuilt when damaged."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
@@ -19,13 +18,13 @@ from ..task import Task
 Arrays = dict[str, np.ndarray]
 
 
-def pack(value: Any) -> np.ndarray:
-    """Anything that JSON can hold, as an array. HDF5 strings cannot hold the NUL that some labels do."""
-    return np.frombuffer(json.dumps(value).encode(), dtype=np.uint8)
+def pack(texts: Iterable[str]) -> np.ndarray:
+    """Each ends in a byte that UTF-8 never uses. HDF5 strings cannot hold the NUL that some labels do."""
+    return np.frombuffer(b"".join([text.encode() + b"\xff" for text in texts]), dtype=np.uint8)
 
 
-def unpack(array: np.ndarray) -> Any:
-    return json.loads(array.tobytes())
+def unpack(array: np.ndarray) -> list[str]:
+    return [text.decode() for text in array.tobytes().split(b"\xff")[:-1]]
 
 
 def to_array(tensor: Tensor) -> np.ndarray:
@@ -66,7 +65,7 @@ def read_arrays(path: Path) -> Arrays | None:
     """Every dataset, memory-mapped. None if the file is missing or damaged."""
     try:
         with reading_hdf5(path) as file:
-            sums = unpack(file["checksums"][()])
+            sums = json.loads(file.attrs["checksums"])
             layout = {name: (file[name].id.get_offset(), file[name].dtype, file[name].shape) for name in sums}
         arrays: Arrays = {}
         for name, (offset, dtype, shape) in layout.items():
@@ -93,7 +92,7 @@ def writing(path: Path) -> Iterator[Writer]:
     with writing_hdf5(path, flush=False) as file:
         writer = Writer(file)
         yield writer
-        file["checksums"] = pack(writer.sums)
+        file.attrs["checksums"] = json.dumps(writer.sums)
 
 
 @contextmanager

@@ -17,6 +17,8 @@ from ..errors import InputError
 from . import tokenizer_server
 from .tokenizer_server import receive, send
 
+_LABELS_A_REQUEST = 32_768
+
 
 def _stop(process: subprocess.Popen) -> None:
     with suppress(OSError), process:
@@ -40,7 +42,8 @@ class TokenizerProcess:
 
     def labels(self, count: int) -> list[str]:
         """Each token as it reads after a word."""
-        return self._ask("labels", count)
+        pieces = ((start, min(start + _LABELS_A_REQUEST, count)) for start in range(0, count, _LABELS_A_REQUEST))
+        return [label for piece in pieces for label in self._ask("labels", *piece)]
 
     def definition(self) -> bytes:
         return self._ask("definition")

@@ -40,10 +40,10 @@ class _Server:
     def encode(self, texts: list[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
-    def labels(self, count: int) -> list[str]:
+    def labels(self, start: int, stop: int) -> list[str]:
         anchor = self.encode([ANCHOR])[0]
         skip = len(self._tokenizer.decode(anchor, skip_special_tokens=False))
-        texts = self._tokenizer.decode_batch([[*anchor, id] for id in range(count)], skip_special_tokens=False)
+        texts = self._tokenizer.decode_batch([[*anchor, id] for id in range(start, stop)], skip_special_tokens=False)
         return [text[skip:] for text in texts]
 
     def definition(self) -> bytes:

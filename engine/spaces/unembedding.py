@@ -56,7 +56,7 @@ def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> Vocab
     if path and matrix_file.is_matrix(path):
         folder = entry_folder(str(path), str(local_fingerprint(spec)))
         arrays = store.cached(
-            folder / _FILE, lambda out: _write(out, *matrix_file.read_matrix(path), device, task), task
+            folder / _FILE, lambda out: _write(out, *matrix_file.read_matrix(path, task), device, task), task
         )
         return opened(arrays, folder, None)
     if not path and (entry := find_entry(*hub_name(spec))) and (found := store.read_arrays(entry.folder / _FILE)):

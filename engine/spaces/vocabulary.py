@@ -30,7 +30,7 @@ class VocabularySpace(Space):
             del self._matches[forms]
         known = self._matches.setdefault(forms, {})
         new = []
-        for text in (text for text in texts if text not in known):
+        for text in task.checking(text for text in texts if text not in known):
             if " " in text and not self._lexicon.may_be(text):
                 known[text] = Match(Word(text, ()), reason="a phrase, not a single token")
             else:
@@ -54,14 +54,17 @@ class VocabularySpace(Space):
         respelled = not any(isinstance(found.get(spelling), int) for spelling in (text, text.lower()))
         return Match(Word(text, tokens), tuple(map(self.label, tokens)), respelled=respelled)
 
-    def background(self, forms: Forms) -> list[Word]:
-        return vocabulary_words(self._lexicon, forms)
+    def background(self, forms: Forms, task: Task) -> list[Word]:
+        return vocabulary_words(self._lexicon, forms, task)
 
 
-def vocabulary_words(lexicon: Lexicon, forms: Forms) -> list[Word]:
+def vocabulary_words(lexicon: Lexicon, forms: Forms, task: Task) -> list[Word]:
     """Word-initial words of 3 letters or more, and numbers. A form of an earlier word is not a new word."""
     ids = lexicon.word_ids
-    candidates = [text for text in ids if (len(text) >= 3 and text.isalpha()) or text.isdecimal()]
+    candidates: dict[tuple[bool, int], list[str]] = {}  # sorted in groups, since one large sort would stall the window
+    for text in task.checking(ids):
+        if (len(text) >= 3 and text.isalpha()) or text.isdecimal():
+            candidates.setdefault((not text.islower(), len(text)), []).append(text)
     words, covered = [], set()
     irregular = set(base_forms().values())
 
@@ -70,7 +73,7 @@ def vocabulary_words(lexicon: Lexicon, forms: Forms) -> list[Word]:
             ending in ids for ending in (f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word.capitalize()}s")
         )
 
-    for text in sorted(candidates, key=lambda text: (not text.islower(), len(text), text)):
+    for text in task.checking(text for group in sorted(candidates) for text in sorted(candidates[group])):
         if text not in covered:
             own = [spelling for spelling in spellings(text, forms, has_plural) if spelling in ids]
             covered.update(own)

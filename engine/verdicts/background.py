@@ -120,7 +120,7 @@ def background_of(study: Study) -> Background:
             matches = space.match(supplied, settings.word_forms, study.task).values()
             words = list(merge_variants(match.word for match in matches if match.word.tokens).words)
         else:
-            words = sorted(space.background(settings.word_forms), key=lambda word: not word.text.islower())
+            words = sorted(space.background(settings.word_forms, study.task), key=lambda word: not word.text.islower())
         if len(words) < _LEAST_BACKGROUND:
             raise InputError(
                 f"The background has only {len(words)} usable words in {space.info.model}, and the tests need "

@@ -1,6 +1,5 @@
 """Every concept's verdict, corrected for the size of the tree and put in words."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -16,6 +15,8 @@ from .related import Relatedness, test_relatedness
 from .spelling import told_by_capitals
 
 _SUGGESTIONS = 12
+_PIECE = 3
+"""Letters in the shortest suggestion."""
 
 
 def judge_concepts(study: Study) -> dict[str, Verdict]:
@@ -35,7 +36,9 @@ def judge_concepts(study: Study) -> dict[str, Verdict]:
 
     exploratory = set(study.hierarchy.lineage(*(concept.id for concept in study.hierarchy if concept.exploratory)))
     capitalised = told_by_capitals(study, tested)
-    listed = sorted(study.matches)
+    listed: dict[str, list[str]] = {}
+    for text in study.task.checking(study.matches):
+        listed.setdefault(text[:_PIECE], []).append(text)
     verdicts = {}
     for id in words:
         study.task.check()
@@ -57,11 +60,11 @@ def judge_concepts(study: Study) -> dict[str, Verdict]:
     return verdicts
 
 
-def _without_pieces(suggestions: Sequence[str], own: set[str], listed: Sequence[str]) -> tuple[str, ...]:
+def _without_pieces(suggestions: Sequence[str], own: set[str], listed: dict[str, list[str]]) -> tuple[str, ...]:
     """The token `kangar` is near the mammals only because it starts their word `kangaroo`."""
 
     def is_piece(word: str) -> bool:
-        return not own.isdisjoint(listed[bisect_left(listed, word) : bisect_left(listed, word + "\U0010ffff")])
+        return any(text in own for text in listed.get(word[:_PIECE], ()) if text.startswith(word))
 
     return tuple(word for word in suggestions if not is_piece(word))[:_SUGGESTIONS]
 

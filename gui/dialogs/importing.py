@@ -18,8 +18,8 @@ from ...engine.concepts import sources
 from ...engine.concepts.importers.draft import LAYOUTS, Ambiguous, Choices, Imported, TableShape
 from ..background import Background, Failure
 from ..document import Document
-from ..scene_table import plain_table
 from ..style import label
+from ..tables import plain_table
 from .preview import PreviewDialog
 
 _ROLES = ("not used", "words", "category")

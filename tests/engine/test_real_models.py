@@ -108,7 +108,7 @@ def test_joy_is_not_related_to_animals():
 def test_lists_made_to_fool_it():
     space = Session("cpu").space(Settings(model=GPT2).space, Task())
     vocabulary, mammals = (
-        [word.text for word in space.background("exact") if word.text.islower()],
+        [word.text for word in space.background("exact", Task()) if word.text.islower()],
         leaves("animals")["mammal"],
     )
     fakes = {
