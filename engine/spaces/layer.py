@@ -26,6 +26,8 @@ from .states import States, fill
 from .whitening import Whitening, fit_shrunk_whitening
 
 _LEAST_BACKGROUND = 100
+_LEAST_OF_A_KIND = 100
+_FAIR_SHARE = 1 / 3
 
 
 class _Lists(NamedTuple):
@@ -60,6 +62,9 @@ class LayerSpace(Space):
         self._whitening_words, tested = ([word for word in each if states.lengths[word] > 0] for each in lists)
         if min(len(self._whitening_words), len(tested)) < _LEAST_BACKGROUND / 4:
             raise InputError(f"The tokenizer of {states.spec.model} knows too few background words. Supply others.")
+        long = sum(states.lengths[word] > 1 for word in self._whitening_words)
+        enough = min(_LEAST_OF_A_KIND, _FAIR_SHARE * len(self._whitening_words))
+        self._lacks_long, self._lacks_short = long < enough, len(self._whitening_words) - long < enough
         self._ids = {word: id for id, word in enumerate(tested)}
         self._numbering = threading.Lock()
         self._without: LRUCache[frozenset[str], LayerSpace] = LRUCache(2)
@@ -84,6 +89,13 @@ class LayerSpace(Space):
             space.info = replace(self.info, rank=space.whitening.rank)
             self._without[shared] = space
         return self._without[shared]  # type: ignore[return-value]
+
+    def background_lacks(self, words: Sequence[Word]) -> str | None:
+        """Among single tokens any longer words look alike, and the other way round."""
+        long = sum(self._states.lengths[word.text] > 1 for word in words) / len(words)
+        if self._lacks_long and long > _FAIR_SHARE:
+            return "words of several tokens"
+        return "single-token words" if self._lacks_short and 1 - long > _FAIR_SHARE else None
 
     def match(self, texts: Sequence[str], forms: Forms, task: Task) -> dict[str, Match]:
         fill([self._states], texts, task)

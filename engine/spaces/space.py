@@ -106,6 +106,10 @@ class Space(ABC):
         """This space as it should be used for these words."""
         return self
 
+    def background_lacks(self, words: Sequence[Word]) -> str | None:
+        """The kind of word that the background needs more of, before it can be a fair null for these."""
+        return None
+
     def with_product(self, product: Product) -> Self:
         if product == "causal":
             return self

@@ -16,6 +16,8 @@ from ..task import Task
 ReadRows = Callable[[int, int], Tensor]
 CHUNK_ROWS = 2048
 _NUISANCE_WEIGHT = 100
+_LEAST_SHRINKAGE = 0.5
+"""Ledoit and Wolf's weight, about 0.05, best estimates the covariance. Its inverse then magnifies noise."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def fit_whitening(read: ReadRows, count: int, device: torch.device, task: Task) 
 
 
 def fit_shrunk_whitening(states: Tensor, kinds: np.ndarray) -> Whitening:
-    """For a sample of hidden states, too small for its plain covariance: Ledoit-Wolf's.
+    """For a sample of hidden states, too small for its plain covariance, which is therefore shrunk.
 
     Each coordinate is standardised first. A few of them are hundreds of times larger than the rest, and
     would otherwise set the shrinkage target for all. The directions in which the `kinds` of state differ
@@ -115,6 +117,7 @@ def fit_shrunk_whitening(states: Tensor, kinds: np.ndarray) -> Whitening:
     standard = centred / scale
     scatter = gram(standard.T)
     weight, variance = shrinkage(standard.square().sum(1), scatter.square().sum(), *standard.shape)
+    weight = weight.clamp_min(_LEAST_SHRINKAGE)
     correlation = scatter * ((1 - weight) / len(states))
     correlation.diagonal().add_(weight * variance)
     covariance = correlation * scale * scale[:, None]

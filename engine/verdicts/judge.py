@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.statistics import p_value, q_values
 from ..study import Study
+from ..words import Word
 from .background import background_of
 from .coherent import Coherence, test_coherence
 from .distinct import Distinction, test_distinction
@@ -22,12 +23,9 @@ _PIECE = 3
 def judge_concepts(study: Study) -> dict[str, Verdict]:
     words = {id: study.merged(study.words[id]).words for id in study.task.each("Counting words", study.hierarchy.order)}
     tested = [id for id in words if len(words[id]) >= LEAST_WORDS]
-    # Against English words, any list in another language is coherent.
-    has_background = study.settings.english or bool(study.settings.background)
-    coherences, coherent = (
-        _coherence(study, {id: words[id] for id in tested}) if has_background and tested else ({}, {})
-    )
-
+    unfair = {id: need for id in tested if (need := _background_needed(study, words[id]))}
+    fair = {id: words[id] for id in tested if id not in unfair}
+    coherences, coherent = _coherence(study, fair) if fair else ({}, {})
     distinctions = test_distinction(study, tested, DRAWS)
     distinct = _corrected(
         {id: result.outcome for id, (result, _) in distinctions.items() if result.outcome},
@@ -48,7 +46,8 @@ def judge_concepts(study: Study) -> dict[str, Verdict]:
             first = replace(first, passed=first.passed and first.effect >= LEAST_COHERENCE)
         if second:
             second = replace(second, passed=second.passed and twin is None)
-        label, sentence = _label(len(words[id]), first, second, distinction, study.name(twin) if twin else None)
+        twin_name = study.name(twin) if twin else None
+        label, sentence = _label(len(words[id]), first, second, distinction, twin_name, unfair.get(id))
         qualifiers = coherences[id].qualifiers if first and first.passed else ()
         qualifiers += (
             ("spelling",) if id in capitalised and label == "distinct" and "spelling" not in qualifiers else ()
@@ -58,6 +57,14 @@ def judge_concepts(study: Study) -> dict[str, Verdict]:
         suggestions = _without_pieces(coherences[id].suggestions, study.entries[id], listed) if id in coherences else ()
         verdicts[id] = Verdict(label, sentence, qualifiers, first, second, twin, suggestions)
     return verdicts
+
+
+def _background_needed(study: Study, words: Sequence[Word]) -> str | None:
+    """What it would take to test their coherence. Against English words, any list in another language passes."""
+    if not (study.settings.english or study.settings.background):
+        return "a background in this language"
+    kind = study.space.background_lacks(words)
+    return kind and f"more {kind} in the background"
 
 
 def _without_pieces(suggestions: Sequence[str], own: set[str], listed: dict[str, list[str]]) -> tuple[str, ...]:
@@ -112,6 +119,7 @@ def _label(
     distinct: Outcome | None,
     distinction: Distinction | None,
     twin: str | None,
+    need: str | None,
 ) -> tuple[str, str]:
     if count < LEAST_WORDS:
         usable = f"{count} usable word{'' if count == 1 else 's'}"
@@ -123,9 +131,7 @@ def _label(
                 "Its words are only a little more alike than random words, too little to count.",
             )
         return "incoherent", "Nothing shows that its words are more alike than random words."
-    shared = (
-        "Its words share a direction" if coherent else "Coherence is untested without a background in this language"
-    )
+    shared = "Its words share a direction" if coherent else f"Coherence is untested without {need}"
     if twin:
         return "indistinct", f"{shared}, but nothing shows that they differ from those of {twin}."
     if distinct and distinct.passed:

@@ -61,7 +61,7 @@ VERDICTS = {
     ),
     "incoherent": Meaning("✕", "bad", "Nothing shows the words to be more alike than random words."),
     "too-few": Meaning("○", "muted", f"Fewer than {LEAST_WORDS} usable words."),
-    "untested": Meaning("○", "muted", "No background in the project's language, and no sibling to compare with."),
+    "untested": Meaning("○", "muted", "No fitting background, and no sibling to compare with."),
 }
 
 QUALIFIERS = {

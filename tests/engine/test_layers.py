@@ -71,6 +71,17 @@ def test_every_view_works_on_a_layer(tiny_llama, tmp_path, view):
     assert (tmp_path / "f.svg").stat().st_size > 5000
 
 
+@pytest.mark.parametrize("kind", ["words of several tokens", "single-token words"])
+def test_coherence_is_untested_where_length_alone_would_give_it(tiny_llama, kind):
+    words = {True: [], False: []}
+    for word in toys.ordinary_words()[::4]:
+        words[(len(toys.tokenizer().encode(f"The {word}")) > 3) == (kind == "words of several tokens")].append(word)
+    lists = {"unlike": words[True][:240:12], "like": words[False][1:240:12]}
+    analysis = analyse(lists, model=tiny_llama, layer=1, background=tuple(words[False][:240]))
+    assert analysis["unlike"].verdict.coherent is None and f"more {kind}" in analysis["unlike"].verdict.sentence
+    assert analysis["like"].verdict.label == "incoherent"
+
+
 def test_refusals(tiny_llama, planted, tmp_path, monkeypatch):
     for settings, message in (
         ({"layer": 9}, "layers 0 to 3"),
