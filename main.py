@@ -100,8 +100,7 @@ def wordnet(flags: Namespace) -> None:
         _write_project(flags, replace(project, name=hierarchy[flags.synset].name, hierarchy=hierarchy))
     elif found := wordnet().search(flags.synset):
         output.print_table(
-            ("synset", "words", "under", "lemmas"),
-            [(s.name, s.size, s.parent, ", ".join(s.lemmas)) for s in found],
+            ("synset", "words", "under", "lemmas"), [(s.name, s.size, s.parent, ", ".join(s.lemmas)) for s in found]
         )
     else:
         raise InputError(f"WordNet has no noun or verb “{flags.synset}”. Try its singular or infinitive.")

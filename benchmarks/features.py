@@ -129,7 +129,9 @@ def main(folder: Path, chosen: list[str]) -> None:
 
 
 def report(name: str, times: list[list[float | None]]) -> None:
-    cells = (f"{small:.2f}, {large:.2f} ({large / small:.1f}x)" if small and large else "" for small, large in zip(*times))
+    cells = (
+        f"{small:.2f}, {large:.2f} ({large / small:.1f}x)" if small and large else "" for small, large in zip(*times)
+    )
     print(name, *cells, sep=" | ", flush=True)
 
 

@@ -36,22 +36,7 @@ _SURNAMES = """
     Powell Reynolds Richardson Roberts Robinson Rodriguez Rogers Russell Sanders Smith Stewart Sullivan Taylor
     Thompson Turner Walker Wallace Watson Williams Wilson Wright
 """
-_SUFFIXES = (
-    "ness",
-    "tion",
-    "ing",
-    "er",
-    "ly",
-    "ment",
-    "ity",
-    "ous",
-    "able",
-    "ful",
-    "ist",
-    "al",
-    "ive",
-    "ize",
-)
+_SUFFIXES = ("ness", "tion", "ing", "er", "ly", "ment", "ity", "ous", "able", "ful", "ist", "al", "ive", "ize")
 _CONCRETE = ("artifact.n.01", "animal.n.01", "food.n.02", "plant.n.02", "geological_formation.n.01")
 
 

@@ -97,10 +97,7 @@ def measure(study: Study) -> Analysis:
         edges[parent, child] = EdgeResult(parent, child, finite(cosine), note)
     triples = [(top, parent, child) for parent, child in links for top in study.hierarchy[parent].parents]
     chains = dict(
-        zip(
-            triples,
-            map(finite, many_cosines([chain_relation(*triple) for triple in triples], by_id).tolist()),
-        )
+        zip(triples, map(finite, many_cosines([chain_relation(*triple) for triple in triples], by_id).tolist()))
     )
     left_out = sum(not match.word.tokens for match in study.matches.values())
     whitening = study.space.whitening

@@ -62,11 +62,7 @@ def plot(
 ) -> Scene:
     """The figure's scene, which holds its sentence and numbers. With `out`, it is also saved."""
     return draw_figure(
-        shared_session(device),
-        open_project(source, **settings),
-        figure,
-        Path(out) if out else None,
-        default_task(),
+        shared_session(device), open_project(source, **settings), figure, Path(out) if out else None, default_task()
     )
 
 

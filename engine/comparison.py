@@ -33,21 +33,17 @@ def layers_named(names: Sequence[str], spec: SpaceSpec, task: Task) -> list[int 
     return list(dict.fromkeys(layers))
 
 
-def _words(project: Project) -> list[str]:
-    return list(dict.fromkeys(word for concept in project.hierarchy for word in concept.words))
-
-
 def _projects(session: Session, project: Project, layers: Sequence[int | None], task: Task) -> list[Project]:
     """The project at each layer, with all their states cached from one pass."""
     projects = [project.with_settings(layer=layer) for layer in layers]
     if specs := [each.settings.space for each in projects if each.settings.layer is not None]:
-        prepare_layers(specs, _words(project), session.device, task)
+        prepare_layers(specs, project.hierarchy.words, session.device, task)
     return projects
 
 
 def usable_words(session: Session, project: Project, layers: Sequence[int | None], task: Task) -> frozenset[str]:
     """The words that have a vector at all these layers of the project's model."""
-    usable = set(_words(project))
+    usable = set(project.hierarchy.words)
     # A word that one layer can read, all can.
     for each in {each.settings.layer is None: each for each in _projects(session, project, layers, task)}.values():
         matches = session.study(each, task).matches
@@ -61,11 +57,7 @@ def analyse_layers(
     projects = _projects(session, project, layers, task)
     for done, each in enumerate(projects):
         name = space_name(each.settings.model, each.settings.revision, each.settings.layer)
-        inner = task.part(
-            f"Testing {name}",
-            done,
-            len(projects),
-        )
+        inner = task.part(f"Testing {name}", done, len(projects))
         study = Study(each, session.space(each.settings.space, inner), inner, only)
         yield with_verdicts(measure(study), study)
 
@@ -82,10 +74,5 @@ def model_name(model: str, revision: str | None) -> str:
 def comparison_rows(analysis: Analysis) -> list[dict[str, Any]]:
     settings = analysis.project.settings
     model, revision = (settings.model, None) if local_path(settings.space) else hub_name(settings.space)
-    where = {
-        "project": analysis.project.name,
-        "model": model,
-        "revision": revision,
-        "commit": analysis.space.revision,
-    }
+    where = {"project": analysis.project.name, "model": model, "revision": revision, "commit": analysis.space.revision}
     return [{**where, "layer": settings.layer, **row} for row in tidy_rows(analysis)]

@@ -1,6 +1,6 @@
 """A control is the same analysis on changed input: each draws new words for the concepts in view."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -61,9 +61,6 @@ class Scope:
         for word in self.words:
             groups[merged.position[word.text]].append(word)
         return groups, {id: sorted(merged.places(self.study.words[id])) for id in self.ids}
-
-
-Control = Callable[[Scope], Iterator[Sample]]
 
 
 def scope_of(study: Study, ids: Sequence[str]) -> Scope:

@@ -28,7 +28,9 @@ def methods_paragraph(analysis: "Analysis") -> str:
         source = f"the hidden states of {model} at layer {space.layer} of {space.layers}, in {space.width:,} dimensions"
         pooling = "the state of its last token" if settings.pooling == "last" else "the mean state of its tokens"
         words = f"Each word was represented by {pooling} in the template “{settings.template}”"
-        covariance = "the covariance of background words that are not in the hierarchy, shrunk at least halfway to its diagonal"
+        covariance = (
+            "the covariance of background words that are not in the hierarchy, shrunk at least halfway to its diagonal"
+        )
     product = (
         f"centred and whitened by the inverse square root of {covariance} (rank {space.rank:,})"
         if settings.product == "causal"

@@ -7,7 +7,7 @@ from .analysis import Analysis, measure, with_verdicts, with_word_fits
 from .concepts.figures import Figure
 from .concepts.project import Project
 from .errors import InputError
-from .scenes.context import Context, build_scene
+from .scenes.context import Context, Pace, build_scene
 from .scenes.scene import Scene
 from .session import Session
 from .study import Study
@@ -39,11 +39,11 @@ class Pipeline:
         study = known.study
         study.task = task
 
-        def scene(thorough: bool = False, instant: bool = False) -> Scene:
+        def scene(pace: Pace) -> Scene:
             task.check()
-            return build_scene(Context(self.session, study, figure, known.analysis, thorough, False, instant))
+            return build_scene(Context(self.session, study, figure, known.analysis, pace, strict=False))
 
-        yield (shown := scene(instant=True))
+        yield (shown := scene("instant"))
         known.analysis = known.analysis or measure(study)
         yield known.analysis
         failure = None
@@ -54,12 +54,12 @@ class Pipeline:
             except InputError as error:  # the geometry can be shown without the verdicts
                 failure = error
         if shown.partial:
-            yield (shown := scene())
+            yield (shown := scene("quick"))
         if not known.has_fits:
             known.analysis, known.has_fits = with_word_fits(known.analysis, study), True
             yield known.analysis
         if shown.partial:
             task.pause(_PAUSE if shown.panels else 0)
-            yield replace(scene(thorough=True), partial=False)
+            yield replace(scene("thorough"), partial=False)
         if failure:
             raise failure

@@ -38,9 +38,7 @@ CONTROLS = {
         "The same token sets, with the rows of the matrix permuted. The paper's own control.",
     ),
     "gaussian": Entry(
-        "a Gaussian matrix",
-        "controls:gaussian",
-        "Only the shape is kept. Shows what dimension alone gives.",
+        "a Gaussian matrix", "controls:gaussian", "Only the shape is kept. Shows what dimension alone gives."
     ),
     "random-parent": Entry(
         "a random parent",

@@ -12,11 +12,11 @@ import numpy as np
 
 from .analysis import Analysis
 from .errors import InputError
-from .files import replacing
+from .files import write_text
 from .hdf5 import writing_hdf5
 from .methods import methods_paragraph
 from .summary import tidy_rows, to_json
-from .tables import write_csv
+from .tables import write_records
 from .verdicts.outcomes import Outcome
 
 FORMAT = 1
@@ -33,11 +33,9 @@ def save_results(analysis: Analysis, target: str | Path) -> None:
     path = Path(target)
     check_results_name(path)
     if path.suffix.lower() == ".csv":
-        rows = tidy_rows(analysis)
-        write_csv(path, list(rows[0]) if rows else [], [list(row.values()) for row in rows])
+        write_records(path, tidy_rows(analysis))
     elif path.suffix.lower() == ".json":
-        with replacing(path) as partial:
-            partial.write_text(json.dumps(to_json(analysis), indent=1, ensure_ascii=False, allow_nan=False), "utf-8")
+        write_text(path, json.dumps(to_json(analysis), indent=1, ensure_ascii=False, allow_nan=False))
     else:
         with writing_hdf5(path) as file:
             write_analysis(file, analysis)
@@ -64,34 +62,16 @@ def write_analysis(root: h5py.Group, analysis: Analysis, whitener: bool = True) 
     project = analysis.project.pinned(space.model, space.revision)
     root.attrs.update({"description": "ConceptLens results", "format": FORMAT, "seed": project.settings.seed})
     root.attrs.update({key: value for key, value in asdict(space).items() if value is not None})
-    put(
-        root,
-        "project",
-        project.to_json(),
-        "The project file, as JSON, with the model's revision pinned.",
-        str,
-    )
+    put(root, "project", project.to_json(), "The project file, as JSON, with the model's revision pinned.", str)
     put(root, "settings", project.settings.model_dump_json(), "Every setting, as JSON.", str)
-    put(
-        root,
-        "versions",
-        json.dumps({name: version(name) for name in _LIBRARIES}),
-        "Library versions, as JSON.",
-        str,
-    )
+    put(root, "versions", json.dumps({name: version(name) for name in _LIBRARIES}), "Library versions, as JSON.", str)
     put(root, "methods", methods_paragraph(analysis), "The method, as a paragraph.", str)
 
     whitening = _group(root, "space", "A model's row r has the whitened vector (r - mean) @ whitener.")
     put(whitening, "mean", analysis.mean, "The mean row.", np.float32)
     if whitener:
         matrix = np.eye(space.width) if analysis.whitener is None else analysis.whitener
-        put(
-            whitening,
-            "whitener",
-            matrix,
-            "The symmetric inverse root of the covariance, or the identity.",
-            np.float32,
-        )
+        put(whitening, "whitener", matrix, "The symmetric inverse root of the covariance, or the identity.", np.float32)
     _write_concepts(root, analysis)
     _write_words(root, analysis)
 
@@ -162,13 +142,7 @@ def _write_concepts(root: h5py.Group, analysis: Analysis) -> None:
         "The id of a sibling that it cannot be told from.",
         str,
     )
-    put(
-        group,
-        "sentence",
-        [verdict and verdict.sentence for verdict in verdicts],
-        "The verdict in words.",
-        str,
-    )
+    put(group, "sentence", [verdict and verdict.sentence for verdict in verdicts], "The verdict in words.", str)
 
 
 def _write_words(root: h5py.Group, analysis: Analysis) -> None:
@@ -179,36 +153,15 @@ def _write_words(root: h5py.Group, analysis: Analysis) -> None:
     group = _group(root, "words", "One row for each word that a concept lists itself.")
     put(group, "concept", [row for row, _, _ in entries], "The concept's row in /concepts.", int)
     put(group, "text", [text for _, _, text in entries], "The word as typed.", str)
-    put(
-        group,
-        "left_out",
-        [match.reason for match in matches],
-        "Why it was left out. Empty if it was used.",
-        str,
-    )
-    put(
-        group,
-        "typicality",
-        [fit and fit.typicality for fit in fits],
-        "Its cosine with the concept's other words.",
-    )
-    put(
-        group,
-        "fits_better",
-        [fit and fit.better for fit in fits],
-        "The id of a sibling that it is nearer to.",
-        str,
-    )
+    put(group, "left_out", [match.reason for match in matches], "Why it was left out. Empty if it was used.", str)
+    put(group, "typicality", [fit and fit.typicality for fit in fits], "Its cosine with the concept's other words.")
+    put(group, "fits_better", [fit and fit.better for fit in fits], "The id of a sibling that it is nearer to.", str)
     used = [(row, *token) for row, match in enumerate(matches) for token in zip(match.word.tokens, match.labels)]
     group = _group(root, "tokens", "One row for each token that a word used.")
     put(group, "word", [row for row, _, _ in used], "The word's row in /words.", int)
     in_layer = analysis.space.layer is not None
     put(
-        group,
-        "id",
-        [-1 if in_layer else id for _, id, _ in used],
-        "Its row in the unembedding, or -1 in a layer.",
-        int,
+        group, "id", [-1 if in_layer else id for _, id, _ in used], "Its row in the unembedding, or -1 in a layer.", int
     )
     put(group, "label", [label for _, _, label in used], "The token as text.", str)
 
@@ -221,19 +174,9 @@ def _write_test(group: h5py.Group, outcomes: Sequence[Outcome | None]) -> None:
         ("q", "Benjamini-Hochberg value over the tree. NaN for edges, which are not corrected."),
     ):
         put(group, name, [outcome and getattr(outcome, name) for outcome in outcomes], description)
-    put(
-        group,
-        "passed",
-        [bool(outcome and outcome.passed) for outcome in outcomes],
-        "Whether it passed.",
-        bool,
-    )
+    put(group, "passed", [bool(outcome and outcome.passed) for outcome in outcomes], "Whether it passed.", bool)
     nulls = [outcome.null if outcome else np.empty(0) for outcome in outcomes]
     put(group, "null", np.concatenate(nulls or [np.empty(0)]), "All the null samples, one after another.", np.float32)
     put(
-        group,
-        "null_start",
-        np.cumsum([0, *map(len, nulls)]),
-        "Entry i has null[null_start[i]:null_start[i + 1]].",
-        int,
+        group, "null_start", np.cumsum([0, *map(len, nulls)]), "Entry i has null[null_start[i]:null_start[i + 1]].", int
     )

@@ -61,7 +61,7 @@ class Study:
         self.hierarchy = project.hierarchy
         self.settings = project.settings
         self.task = task
-        texts = list(dict.fromkeys(word for concept in self.hierarchy for word in concept.words))
+        texts = self.hierarchy.words
         self.base_space = space
         self.space = space.for_words(texts).with_product(self.settings.product)
         self.matches = self.space.match(texts, self.settings.word_forms, task)

@@ -78,11 +78,7 @@ def tidy_rows(analysis: Analysis) -> list[dict[str, Any]]:
                 "related": edge and edge.related,
             }
             row = {key: getattr(result, key) for key in ("id", "name", "words", "found", "tokens", "norm")}
-            row |= {
-                "parent": parent,
-                "verdict": verdict and verdict.label,
-                "cosine_a": edge and edge.cosine_a,
-            }
+            row |= {"parent": parent, "verdict": verdict and verdict.label, "cosine_a": edge and edge.cosine_a}
             row["qualifiers"] = " ".join(verdict.qualifiers) if verdict else ""
             for test, outcome in tests.items():
                 numbers = ("effect", "p") if test == "related" else ("effect", "p", "q")

@@ -20,7 +20,7 @@ from .hdf5 import reading_hdf5, writing_hdf5
 from .results import FORMAT, put, write_analysis
 from .seeds import digest
 from .spaces.locate import local_fingerprint
-from .tables import write_csv
+from .tables import write_records
 from .task import Task
 
 
@@ -66,9 +66,7 @@ def _analyse(job: Job, task: Task) -> bytes:
         with h5py.File(data, "w") as file:
             for layer, analysis in zip(layers, analyse_layers(session, job.project, layers, job.only, task)):
                 write_analysis(
-                    file.create_group(UNEMBEDDING if layer is None else f"layer-{layer}"),
-                    analysis,
-                    whitener=False,
+                    file.create_group(UNEMBEDDING if layer is None else f"layer-{layer}"), analysis, whitener=False
                 )
                 rows += comparison_rows(analysis)
             put(file, "rows", json.dumps(rows), "The rows of the tidy table, as JSON.", str)
@@ -109,9 +107,7 @@ def _run(step: Step, jobs: Sequence[Job], client: Any, task: Task) -> Iterator[t
             yield (
                 job,
                 _attempt(
-                    step,
-                    job,
-                    task.part(f"Job {done + 1} of {len(jobs)}, {job.title}", done, len(jobs), detail=True),
+                    step, job, task.part(f"Job {done + 1} of {len(jobs)}, {job.title}", done, len(jobs), detail=True)
                 ),
             )
         return
@@ -224,7 +220,7 @@ def _assemble(path: Path, finished: dict[Job, Path], failures: list[str]) -> lis
         put(file, "project", next(iter(finished)).project.to_json(), "The first project, as JSON.", str)
         put(file, "rows", json.dumps(rows), "The rows of the tidy table, as JSON.", str)
         put(file, "failures", failures, "Each job that failed, and why.", str)
-    write_csv(path.with_suffix(".csv"), list(rows[0]) if rows else [], [list(row.values()) for row in rows])
+    write_records(path.with_suffix(".csv"), rows)
     return rows
 
 

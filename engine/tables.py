@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from .files import write_text
@@ -21,3 +21,7 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object
     csv.writer(text).writerows([_cell(value) for value in row] for row in (columns, *rows))
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
     write_text(path, text.getvalue(), "utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
+    write_csv(path, list(records[0]) if records else [], [list(record.values()) for record in records])

@@ -39,17 +39,12 @@ class _LegendEntry(QWidget):
                 painter.drawRect(1, 4, 13, 9)
             elif key.style in ("line", "dashed"):
                 painter.setPen(
-                    QPen(
-                        colour(key.colour),
-                        2,
-                        Qt.PenStyle.DotLine if key.style == "dashed" else Qt.PenStyle.SolidLine,
-                    )
+                    QPen(colour(key.colour), 2, Qt.PenStyle.DotLine if key.style == "dashed" else Qt.PenStyle.SolidLine)
                 )
                 painter.drawLine(1, 9, 15, 9)
             else:
                 painter.drawPixmap(
-                    QPointF(3, 3),
-                    sprite(theme().rgba(key.colour), 8, key.style == "ring", self.devicePixelRatioF()),
+                    QPointF(3, 3), sprite(theme().rgba(key.colour), 8, key.style == "ring", self.devicePixelRatioF())
                 )
             painter.setPen(colour("ink"))
             painter.drawText(self.rect().adjusted(19, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, key.text)

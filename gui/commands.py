@@ -56,8 +56,7 @@ def command_table(window: "Window") -> dict[str, list[Entry]]:
             Submenu(
                 "Recent",
                 each(
-                    lambda: {f"{Path(path).name}  ({Path(path).parent})": path for path in files.recent()},
-                    files.open,
+                    lambda: {f"{Path(path).name}  ({Path(path).parent})": path for path in files.recent()}, files.open
                 ),
             ),
             Submenu("Examples", each(lambda: {name: name for name in example_names()}, files.open)),

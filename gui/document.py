@@ -103,9 +103,7 @@ class Document(QObject):
             self.refused.emit(str(error))
             return False
         self.change(
-            text,
-            replace(self.project, hierarchy=hierarchy),
-            hierarchy.concepts[-1].id if select_last else None,
+            text, replace(self.project, hierarchy=hierarchy), hierarchy.concepts[-1].id if select_last else None
         )
         return True
 
@@ -117,10 +115,7 @@ class Document(QObject):
 
     def toggle_token(self, label: str) -> None:
         excluded = tuple(sorted(set(self.project.excluded) ^ {label}))
-        self.change(
-            "Exclude a token" if label in excluded else "Use a token",
-            replace(self.project, excluded=excluded),
-        )
+        self.change("Exclude a token" if label in excluded else "Use a token", replace(self.project, excluded=excluded))
 
     def select(self, id: str) -> None:
         if id != self.selection and id in self.hierarchy:

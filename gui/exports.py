@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
@@ -13,9 +13,9 @@ from ..engine.concepts.figures import Figure
 from ..engine.registry import VIEWS
 from ..engine.scenes.scene import Scene
 from ..engine.task import Task
+from .asking import ask_save_path, last_folder
 from .background import Background
 from .document import Document
-from .project_files import ask_save_path
 
 if TYPE_CHECKING:
     from ..engine.scenes.context import Context
@@ -31,11 +31,7 @@ class Exports(QObject):
         self._window, self._document, self._background = window, document, background
 
     def _context(self) -> Callable[[Task], "Context"]:
-        project, figure, analysis = (
-            self._document.project,
-            self._document.current_figure(),
-            self._document.analysis,
-        )
+        project, figure, analysis = (self._document.project, self._document.current_figure(), self._document.analysis)
 
         def make(task: Task) -> "Context":
             from ..engine.scenes.context import Context
@@ -179,9 +175,7 @@ class Exports(QObject):
         self._document.change("Delete a figure", replace(self._document.project, figures=kept))
 
     def draw_saved(self, kind: str) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self._window, "A folder for the figures", str(QSettings().value("folder", ""))
-        ):
+        if folder := QFileDialog.getExistingDirectory(self._window, "A folder for the figures", last_folder()):
             project = self._document.project
 
             def write(task: Task) -> None:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from ..engine.scenes.labels import shortened
 from ..engine.scenes.scene import Option, Tick
+from .asking import last_folder
 from .document import Document
 from .flow import Flow
 from .style import label, menu_text, swatch, tip
@@ -103,7 +104,7 @@ class OptionsBar(QWidget):
                 choose(line.text())
 
         def browse() -> None:
-            if path := QFileDialog.getOpenFileName(self, option.title)[0]:
+            if path := QFileDialog.getOpenFileName(self, option.title, last_folder())[0]:
                 choose(path)
 
         if option.kind == "flag":

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QToolBar
 from ..engine.concepts.sources import example_names
 from ..engine.registry import CONTROLS
 from ..engine.settings import SUGGESTED_MODELS
+from .asking import last_folder
 from .document import Document
 from .style import label, tip
 
@@ -137,7 +138,7 @@ class Pickers(QToolBar):
         self.beside.fill([{title: partial(use, key) for key, title in titles.items()}, others, asking], current, tips)
 
     def _ask_project(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "A project or word list")[0]:
+        if path := QFileDialog.getOpenFileName(self, "A project or word list", last_folder())[0]:
             self._document.adjust(beside=f"project:{path}")
 
     def _ask_other_model(self) -> None:

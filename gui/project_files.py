@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ..engine.concepts import edits, recovery, sources
 from ..engine.concepts.figures import Figure
@@ -15,8 +15,8 @@ from ..engine.concepts.hierarchy import Concept, Hierarchy
 from ..engine.concepts.importers.draft import Ambiguous, Imported
 from ..engine.concepts.project import Project
 from ..engine.errors import InputError, explaining_os_errors
-from ..engine.files import file_stem
 from ..engine.registry import IMPORTERS
+from .asking import Button, ask, ask_save_path, last_folder
 from .background import Background, Failure
 from .banners import Banners
 from .document import Document
@@ -24,7 +24,6 @@ from .document import Document
 _RECENT = 10
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (*IMPORTERS, *sources.RESULTS_SUFFIXES))
 _READABLE = f"Projects, results and word lists ({_PATTERNS});;All files (*)"
-Button = QMessageBox.StandardButton
 
 
 def _digest(path: Path) -> str:
@@ -32,32 +31,6 @@ def _digest(path: Path) -> str:
         return ""
     with explaining_os_errors(f"read {path}"), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def ask(
-    parent: QWidget, text: str, buttons: Button, default: Button, titles: Mapping[Button, str] | None = None
-) -> Button:
-    box = QMessageBox(QMessageBox.Icon.Question, "ConceptLens", text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(default)
-    for button, title in (titles or {}).items():
-        box.button(button).setText(title)
-    answer = Button(box.exec())
-    box.deleteLater()
-    return answer
-
-
-def ask_save_path(parent: QWidget, title: str, name: str, suffix: str, kinds: str) -> Path | None:
-    """The suffix is added before the dialog asks about replacing a file, not after."""
-    dialog = QFileDialog(parent, title, str(QSettings().value("folder", "")), kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    dialog.selectFile(f"{file_stem(name)}.{suffix}")
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    if path:
-        QSettings().setValue("folder", str(path.parent))
-    return path
 
 
 class ProjectFiles(QObject):
@@ -83,11 +56,7 @@ class ProjectFiles(QObject):
     def _note_commit(self) -> None:
         if analysis := self._document.analysis:
             settings = analysis.project.settings
-            self._resolved = (
-                (settings.model, settings.revision),
-                analysis.space.model,
-                analysis.space.revision,
-            )
+            self._resolved = ((settings.model, settings.revision), analysis.space.model, analysis.space.revision)
 
     def recent(self) -> list[str]:
         return [str(path) for path in QSettings().value("recent", [], list)]  # type: ignore[attr-defined]
@@ -129,9 +98,7 @@ class ProjectFiles(QObject):
                 "Discard": lambda u=unsaved: recovery.discard(u.record),
             }
             self._banners.say(
-                unsaved.record.name,
-                f"ConceptLens closed with unsaved changes to “{unsaved.project.name}”.",
-                actions,
+                unsaved.record.name, f"ConceptLens closed with unsaved changes to “{unsaved.project.name}”.", actions
             )
 
     def _restore(self, unsaved: recovery.Unsaved) -> None:
@@ -149,7 +116,7 @@ class ProjectFiles(QObject):
 
     def choose_and_open(self, importing: bool = False) -> None:
         title = "Import a word list" if importing else "Open"
-        if path := QFileDialog.getOpenFileName(self._window, title, str(QSettings().value("folder", "")), _READABLE)[0]:
+        if path := QFileDialog.getOpenFileName(self._window, title, last_folder(), _READABLE)[0]:
             self.preview(Path(path)) if importing else self.open(path)
 
     def open(self, source: str, settings: Mapping[str, Any] | None = None) -> None:

@@ -152,9 +152,6 @@ class ViewArea(QWidget):
             share = 0.24 if scene.panels and scene.panels[0].square else 0.56
             height = min(wanted, int(self._sheet.height() * share))
             self._split.setSizes(
-                [
-                    height,
-                    max(100, self._sheet.height() - self.sentence.heightForWidth(self.width()) - height - 12),
-                ]
+                [height, max(100, self._sheet.height() - self.sentence.heightForWidth(self.width()) - height - 12)]
             )
         self._show_staleness()

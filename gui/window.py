@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolButton, 
 from ..engine.errors import LargeDownload
 from ..engine.scenes.scene import Scene
 from ..engine.shipped import RESOURCES
-from ..engine.spaces.cache import models_on_disk
+from ..engine.spaces.cache import models_on_disk, whole_models_on_disk
 from .background import Background, Failure, painting
 from .banners import Banners
 from .commands import command_table, fill_menu
@@ -32,11 +32,7 @@ class Window(QMainWindow):
         self.banners = Banners()
         self.files = ProjectFiles(self, document, background, self.banners)
         self.exports = Exports(self, document, background)
-        self.concepts, self.words, self.view = (
-            ConceptEditor(document),
-            WordEditor(document),
-            ViewArea(document),
-        )
+        self.concepts, self.words, self.view = (ConceptEditor(document), WordEditor(document), ViewArea(document))
         self.pickers, self.status = Pickers(document), Status(document, background)
         self._listed_for: object = None
         self._lay_out()
@@ -113,13 +109,17 @@ class Window(QMainWindow):
         self.background.allow_download()  # the offer stated its size
 
     def _list_models(self) -> None:
-        def show(names: list[str]) -> None:
-            self.pickers.on_disk = names
+        def show(found: tuple[list[str], set[str]]) -> None:
+            self.pickers.on_disk, self.words.whole_models = found
             self.pickers.refill()
+            self.words.show_offer()
 
-        if self._listed_for != (model := self.document.project.settings.model):
-            self._listed_for = model
-            self.background.run("Listing the models on disk", lambda _: models_on_disk(), show)
+        settings = self.document.project.settings
+        if self._listed_for != (use := (settings.model, settings.layer is None)):
+            self._listed_for = use
+            self.background.run(
+                "Listing the models on disk", lambda _: (models_on_disk(), whole_models_on_disk()), show
+            )
 
     def _show_stop(self, failure: Failure | None) -> None:
         retry = {"Try again": self.background.refresh}
@@ -129,9 +129,7 @@ class Window(QMainWindow):
             self.banners.say("analysis", failure.message, {"Download": self.background.allow_download})
         elif self.document.project.settings.layer is not None and not self.document.analysis:
             self.banners.fail(
-                "analysis",
-                failure,
-                {**retry, "Use the unembedding": lambda: self.document.configure(layer=None)},
+                "analysis", failure, {**retry, "Use the unembedding": lambda: self.document.configure(layer=None)}
             )
         else:
             self.banners.fail("analysis", failure, retry)

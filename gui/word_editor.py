@@ -72,6 +72,7 @@ class WordEditor(QWidget):
         self._shown: str | None = None
         self._kept: set[tuple[str, str]] = set()
         self._scrolled = 0
+        self.whole_models: set[str] = set()
         self.words = WordModel(document)
         self.table = WordTable(self.words)
         self.table.clicked.connect(self._click)
@@ -145,10 +146,16 @@ class WordEditor(QWidget):
             self.table.fit_columns()
         if analysis.judged:
             self._show_suggestions()
+        self.show_offer()
+
+    def show_offer(self) -> None:
+        if (analysis := self._document.analysis) is None:
+            return
         space = analysis.space
         wanted = space.layer is None and space.layers > 0 and analysis.left_out > _MANY_LEFT_OUT * len(analysis.matches)
         self.offer.setVisible(wanted)
-        download = f" ({format_bytes(space.weight_bytes)} download)" if space.revision else ""
+        missing = space.revision and space.model not in self.whole_models
+        download = f" ({format_bytes(space.weight_bytes)} download)" if missing else ""
         self.offer.setText(f"{analysis.left_out:,} words left out. Use a layer{download}")
         self.offer.setToolTip(
             tip("A layer has a vector for every word and phrase. It needs the whole model, which is downloaded once.")

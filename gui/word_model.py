@@ -76,10 +76,7 @@ class WordModel(QAbstractTableModel):
                 key=lambda row: self._rank(row, column),
                 reverse=order == Qt.SortOrder.DescendingOrder,
             )
-            self._owners, self._words = (
-                [self._owners[row] for row in rows],
-                [self._words[row] for row in rows],
-            )
+            self._owners, self._words = ([self._owners[row] for row in rows], [self._words[row] for row in rows])
         self.endResetModel()
 
     def _rank(self, row: int, column: int) -> Any:

@@ -50,7 +50,5 @@ class WordTable(QTableView):
     def startDrag(self, _: Qt.DropAction) -> None:
         if entries := self.entries():
             start_drag(
-                self,
-                dragged(WORDS_TYPE, entries),
-                entries[0][1][:40] if len(entries) == 1 else f"{len(entries)} words",
+                self, dragged(WORDS_TYPE, entries), entries[0][1][:40] if len(entries) == 1 else f"{len(entries)} words"
             )

@@ -41,11 +41,7 @@ def test_the_table_keeps_names_whole_and_lists_left_out_words(command, planted, 
 
 def test_import_as_a_project_and_under_a_concept(command, tmp_path):
     (source := tmp_path / "zoo.csv").write_text(LISTS)
-    assert [c["name"] for c in json.loads(command("import", source)[1])["concepts"]] == [
-        "zoo",
-        "pets",
-        "birds",
-    ]
+    assert [c["name"] for c in json.loads(command("import", source)[1])["concepts"]] == ["zoo", "pets", "birds"]
     assert command("import", source, "--into", "animals", "--under", "plant", "--out", tmp_path / "p.json")[0] == 0
     assert open_project(tmp_path / "p.json").hierarchy["zoo"].parents == ("plant",)
 
@@ -102,10 +98,7 @@ def test_without_a_display_it_prints_the_example(planted):
         key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     }
     run = subprocess.run(
-        [sys.executable, "-m", "conceptlens.main", "--model", planted],
-        env=environment,
-        capture_output=True,
-        text=True,
+        [sys.executable, "-m", "conceptlens.main", "--model", planted], env=environment, capture_output=True, text=True
     )
     assert run.returncode == 0 and "mammal" in run.stdout and "no display" in run.stdout
 
@@ -113,10 +106,7 @@ def test_without_a_display_it_prints_the_example(planted):
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        (
-            "from conceptlens.gui.app import start; start(None, 'cpu', {})",
-            "torch transformers h5py matplotlib inflect",
-        ),
+        ("from conceptlens.gui.app import start; start(None, 'cpu', {})", "torch transformers h5py matplotlib inflect"),
         ("from conceptlens.engine import *", "PySide6 pyqtgraph transformers matplotlib"),
     ],
 )

@@ -57,11 +57,7 @@ def would_cycle(hierarchy: Hierarchy, ids: Iterable[str], parent: str | None) ->
 
 
 def move(
-    hierarchy: Hierarchy,
-    links: Sequence[Link],
-    parent: str | None,
-    row: int | None = None,
-    keep_parent: bool = False,
+    hierarchy: Hierarchy, links: Sequence[Link], parent: str | None, row: int | None = None, keep_parent: bool = False
 ) -> Hierarchy:
     """Put concepts under `parent`, before the child now in `row`. With `keep_parent` they gain a second one."""
     ids = dict.fromkeys(child for _, child in links)

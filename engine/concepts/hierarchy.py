@@ -123,6 +123,11 @@ class Hierarchy:
     def edges(self) -> list[tuple[str, str]]:
         return [(parent, child) for child in self.order for parent in self[child].parents]
 
+    @property
+    def words(self) -> list[str]:
+        """Every word once."""
+        return list(dict.fromkeys(word for concept in self for word in concept.words))
+
     def subtree(self, *ids: str) -> list[str]:
         """The concepts and all their descendants."""
         return _reach(ids, self.children)

@@ -44,11 +44,7 @@ class Journal:
         self._latest = 0
 
     def keep(
-        self,
-        project: Project | None,
-        path: Path | None = None,
-        on_disk: str = "",
-        replaces: Path | None = None,
+        self, project: Project | None, path: Path | None = None, on_disk: str = "", replaces: Path | None = None
     ) -> None:
         """None means that nothing is unsaved. `replaces` is a crashed window's record, removed once this is safe."""
         self._latest += 1
@@ -93,18 +89,10 @@ def abandoned() -> list[Unsaved]:
     """What windows that are no longer running left unsaved."""
     found = []
     for record in sorted(_folder().glob("*.json")):
-        with (
-            suppress(Timeout, OSError, ValueError, InputError),
-            FileLock(record.with_suffix(".lock"), timeout=0),
-        ):
+        with suppress(Timeout, OSError, ValueError, InputError), FileLock(record.with_suffix(".lock"), timeout=0):
             origin, _, text = record.read_text("utf-8").partition("\n")
             path, on_disk = json.loads(origin)
             found.append(
-                Unsaved(
-                    project_from_data(json.loads(text), record.name),
-                    Path(path) if path else None,
-                    on_disk,
-                    record,
-                )
+                Unsaved(project_from_data(json.loads(text), record.name), Path(path) if path else None, on_disk, record)
             )
     return found

@@ -59,7 +59,7 @@ def load(source: str | Path, choices: Choices | None = None) -> Imported:
 
 def read_word_list(source: str | Path) -> tuple[str, ...]:
     """All the words of a file, whatever its categories."""
-    return tuple(dict.fromkeys(word for concept in load(source).project.hierarchy for word in concept.words))
+    return tuple(load(source).project.hierarchy.words)
 
 
 def _project_in_results(path: Path) -> Imported:

@@ -51,14 +51,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Bench:
-    COLUMNS: ClassVar = (
-        "Source",
-        "AUC, random words",
-        "AUC, siblings",
-        "Stability",
-        "Promotes",
-        "Suppresses",
-    )
+    COLUMNS: ClassVar = ("Source", "AUC, random words", "AUC, siblings", "Stability", "Promotes", "Suppresses")
 
     concept: str
     held_out: tuple[str, ...]

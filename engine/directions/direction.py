@@ -34,12 +34,7 @@ class Direction:
 
     def save(self, path: str | Path) -> None:
         info = self.space.info
-        about = {
-            "source": self.source,
-            "model": info.model,
-            "revision": info.revision or "",
-            "layer": str(self.layer),
-        }
+        about = {"source": self.source, "model": info.model, "revision": info.revision or "", "layer": str(self.layer)}
         tensors = {"add": self.addend.cpu().clone(), "read": self.reader.cpu().clone()}
         with replacing(Path(path)) as partial:
             partial.write_bytes(safetensors.torch.save(tensors, {**about, "layers": str(info.layers)}))

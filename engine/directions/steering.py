@@ -119,12 +119,7 @@ class Steerer:
             return states + addends.to(states.dtype)
 
         with model.tapping(self.direction.layer, steer):
-            options = {
-                "do_sample": False,
-                "num_beams": 1,
-                "repetition_penalty": 1.0,
-                "max_new_tokens": _NEW_TOKENS,
-            }
+            options = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "max_new_tokens": _NEW_TOKENS}
             written = model.module.generate(input_ids=ids, attention_mask=torch.ones_like(ids), **options)
         start = len(model.tokenizer.decode(self._ids))
         return [model.tokenizer.decode(row)[start:] for row in written.tolist()]

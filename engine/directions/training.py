@@ -70,14 +70,7 @@ def gather(study: Study, concept: str, inputs: Inputs, held: set[str], random: S
     scoring = [study.matches[text].word for text in held]
     rival = fitted(inputs.rival) if inputs.rival else ()
     return Training(
-        study,
-        fitted(concept),
-        rival,
-        random,
-        _pairs(study, inputs, scoring),
-        toward,
-        away,
-        _dictionary(study, inputs),
+        study, fitted(concept), rival, random, _pairs(study, inputs, scoring), toward, away, _dictionary(study, inputs)
     )
 
 

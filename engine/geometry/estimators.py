@@ -3,7 +3,6 @@
 `rows` is n × d, a set lists row numbers, and the result has one vector a set.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,6 @@ from torch import Tensor
 
 from .batches import Sets, like_sized, padded, products_within, renumbered, sizes_of, sums_of
 from .linalg import conjugate_gradients, gram, precise, unit
-
-Estimator = Callable[[Tensor, Sets], Tensor]
 
 MIN_TOKENS = 3
 _MOST_BATCHED_TOKENS = 500
@@ -100,7 +97,7 @@ def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:
             return target - conjugate_gradients(system, centred @ target / ridge) @ centred
         return conjugate_gradients(system, target)
 
-    # Solving again for what is left over wins back the digits that float32 products lose.
+    # Solving again for what is left over doubles the digits, and wins back those that float32 products lose.
     first = solve(mean)
     return first + solve(mean - first - centred @ first / ridge @ centred)
 

@@ -47,11 +47,11 @@ def gram(rows: Tensor) -> Tensor:
 
 
 def conjugate_gradients(system: Tensor, target: Tensor) -> Tensor:
-    """The x with system @ x = target, for a positive definite system."""
+    """The x with system @ x = target to four digits or more, for a positive definite system."""
     solution, residual, direction = torch.zeros_like(target), target.clone(), target.clone()
     size = first = residual @ residual
     for step in range(10 * len(target)):
-        if step % 8 == 0 and size <= 1e-14 * first:  # looking makes a GPU wait
+        if step % 4 == 0 and size <= 1e-9 * first:  # looking makes a GPU wait
             break
         image = system @ direction
         length = size / (direction @ image).clamp_min(1e-37)

@@ -16,6 +16,9 @@ from ..session import Session
 from ..study import Study
 from .scene import Key, Option, Scene, Tick
 
+Pace = Literal["instant", "quick", "thorough"]
+"""A quick view leaves out its slow numbers. In an instant one, the vocabulary's cloud may also be a sample."""
+
 
 class NothingToShow(InputError):
     """The view cannot be drawn for this selection. The message says what to do."""
@@ -31,17 +34,18 @@ class Context:
     study: Study
     figure: Figure
     analysis: Analysis | None = None
-    thorough: bool = True
-    """False asks for what can be had at once."""
+    pace: Pace = "thorough"
     strict: bool = True
     """A choice that does not apply is an error. In the window it is only left over from before an edit."""
-    instant: bool = False
-    """Quicker still: the vocabulary's cloud may be a sample."""
     sampled: bool = False
     options: list[Option] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)
     """Options that are set by a click in the scene, and need no widget."""
     ticks: tuple[Tick, ...] = ()
+
+    @property
+    def thorough(self) -> bool:
+        return self.pace == "thorough"
 
     @property
     def control(self) -> str:

@@ -10,10 +10,7 @@ from ..registry import SOURCES
 from ..spaces.checkpoint import fingerprint
 from .context import Context, nearest_family
 
-_ROLES = {
-    "add": "Added to a state (a decoder, a steering vector)",
-    "read": "Read a state (a probe, an encoder)",
-}
+_ROLES = {"add": "Added to a state (a decoder, a steering vector)", "read": "Read a state (a probe, an encoder)"}
 
 
 def chosen_concept(context: Context) -> str:
@@ -35,10 +32,7 @@ def chosen_inputs(context: Context, concept: str, sources: Collection[str]) -> I
         given["rival"] = context.concept("away", "Contrast with", usual[0], others)
     if "pairs" in sources and (path := context.text("pairs", "Word pairs", help="One pair a line.", kind="file")):
         sections = read_pairs(Path(path).expanduser())
-        given |= {
-            "pairs": path,
-            "section": context.choice("section", "Section", dict(zip(sections, sections))),
-        }
+        given |= {"pairs": path, "section": context.choice("section", "Section", dict(zip(sections, sections)))}
     if "prompts" in sources:
         for side, title in (("toward", "Prompts toward"), ("away", "and away")):
             text = context.text(f"{side}-prompts", title, help="Separate prompts with |")
@@ -51,13 +45,7 @@ def chosen_inputs(context: Context, concept: str, sources: Collection[str]) -> I
 def inputs_key(context: Context, inputs: Inputs) -> tuple:
     """Changes whenever a direction's words, settings or files do."""
     files = fingerprint([Path(inputs.pairs).expanduser(), *([vectors_file(inputs.vectors)] if inputs.vectors else [])])
-    return (
-        context.study.project.hierarchy,
-        context.study.project.excluded,
-        context.study.settings,
-        inputs,
-        files,
-    )
+    return (context.study.project.hierarchy, context.study.project.excluded, context.study.settings, inputs, files)
 
 
 def chosen_source(context: Context) -> tuple[str, str, Inputs]:

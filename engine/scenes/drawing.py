@@ -1,6 +1,6 @@
 """A panel as seen through a viewport: projected, depth-sorted, coloured and labelled, ready for any painter."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -103,8 +103,8 @@ def project(panel: Panel, camera: Camera, positions: np.ndarray) -> np.ndarray:
 
 def draw(panel: Panel, viewport: Viewport, theme: Theme) -> Drawing:
     drawing = Drawing()
-    labels: list[tuple[np.ndarray, str, str]] = []
-    pinned: dict[str, tuple[np.ndarray, str, str]] = {}
+    labels: list[Label] = []
+    pinned: dict[str, Label] = {}
 
     def flat(positions: np.ndarray) -> np.ndarray:
         return project(panel, viewport.camera, positions)
@@ -129,14 +129,14 @@ def draw(panel: Panel, viewport: Viewport, theme: Theme) -> Drawing:
             case Arrow():
                 drawing.strokes += _arrow(flat(np.stack([mark.start, mark.end])), mark, viewport, theme)
             case Label():
-                labels.append((flat(mark.position[None])[0], shortened(mark.text, 40), mark.colour))
+                labels.append(replace(mark, position=flat(mark.position[None])[0]))
             case Points():
                 positions = flat(mark.positions)
                 shown = positions[np.isfinite(positions).all(1)]
                 drawing.dots.append(Dots(shown, theme.rgba(mark.colour, mark.opacity), mark.size, mark.hollow))
                 for position, text in zip(positions, mark.labels if viewport.pinned else ()):
                     if text in viewport.pinned:
-                        pinned[text] = (position, shortened(text, 40), mark.colour)
+                        pinned[text] = Label(position, text, mark.colour)
     _draw_labels(drawing, labels + list(pinned.values()), viewport, theme)
     return drawing
 
@@ -191,12 +191,13 @@ def _arrow(ends: np.ndarray, mark: Arrow, viewport: Viewport, theme: Theme) -> l
     ]
 
 
-def _draw_labels(drawing: Drawing, labels: list[tuple[np.ndarray, str, str]], viewport: Viewport, theme: Theme) -> None:
+def _draw_labels(drawing: Drawing, labels: list[Label], viewport: Viewport, theme: Theme) -> None:
     if not labels:
         return
-    anchors = viewport.to_pixels(np.stack([position for position, _, _ in labels]))
-    centres = place_labels(anchors, [text for _, text, _ in labels], viewport.size)
-    for anchor, centre, (_, text, colour) in zip(anchors, centres, labels):
+    anchors = viewport.to_pixels(np.stack([label.position for label in labels]))
+    texts = [shortened(label.text, 40) for label in labels]
+    centres = place_labels(anchors, texts, viewport.size, [label.centred for label in labels])
+    for anchor, centre, text, colour in zip(anchors, centres, texts, (label.colour for label in labels)):
         if centre is None:
             continue
         half = np.array([text_width(text), LINE_HEIGHT]) / 2

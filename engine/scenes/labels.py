@@ -24,22 +24,26 @@ def shortened(text: str, most: int = 24) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def place_labels(anchors: np.ndarray, texts: Sequence[str], size: tuple[float, float]) -> list[np.ndarray | None]:
+def place_labels(
+    anchors: np.ndarray, texts: Sequence[str], size: tuple[float, float], centred: Sequence[bool]
+) -> list[np.ndarray | None]:
     """A centre for each label, as near its anchor as is free, and on the side away from the middle.
 
     A label whose anchor is outside the panel, or for which there is no room, gets None.
     """
     bounds = np.array(size)
     inside = np.atleast_1d(((anchors >= 0) & (anchors <= bounds)).all(1))
-    centres, halves = anchors[inside], np.full((inside.sum(), 2), 3.0)
+    marked = inside & ~np.array(centred)
+    centres, halves = anchors[marked], np.full((marked.sum(), 2), 3.0)
     placed: list[np.ndarray | None] = []
-    for anchor, text, visible in zip(anchors, texts, inside):
+    for anchor, text, visible, on_top in zip(anchors, texts, inside, centred):
         half = np.array([text_width(text), LINE_HEIGHT]) / 2
         outward = anchor - bounds / 2
         angles = np.arctan2(outward[1], outward[0]) + _ANGLES
         rays = np.stack([np.cos(angles), np.sin(angles)], axis=1)
         clear = (rays * 1.5).clip(-1, 1) * half
         options = np.concatenate([anchor + clear + rays * gap for gap in (8, 24, 44, 70)])
+        options = np.vstack([anchor, options]) if on_top else options
         options = options.clip(half, np.maximum(bounds - half, half))
         free = ~(np.abs(options[:, None] - centres) < half + halves).all(2).any(1)
         placed.append(options[free.argmax()] if visible and free.any() else None)

@@ -134,10 +134,7 @@ def _page(scene: Scene, figure: Figure) -> Page:
         page.text(middle / width, (y + below + size[1] + 4) / height, "\n".join(title), ha="center", va="bottom")
         limits = figure.limits.get(index, panel.limits)
         viewport = Viewport(
-            squared(limits, size) if panel.square else limits,
-            size,
-            figure.camera or scene.camera,
-            figure.pinned,
+            squared(limits, size) if panel.square else limits, size, figure.camera or scene.camera, figure.pinned
         )
         _paint(axes, draw(panel, viewport, LIGHT))
         _frame(axes, panel, viewport)
@@ -175,12 +172,7 @@ def _frame(axes: Axes, panel: Panel, viewport: Viewport) -> None:
 def _paint(axes: Axes, drawing: Drawing) -> None:
     for picture in drawing.pictures:
         axes.imshow(
-            picture.pixels,
-            extent=picture.extent,
-            origin="lower",
-            aspect="auto",
-            interpolation="none",
-            zorder=0,
+            picture.pixels, extent=picture.extent, origin="lower", aspect="auto", interpolation="none", zorder=0
         )
     for order, shapes in ((1, drawing.faces), (3, drawing.strokes)):
         for shape in shapes:
@@ -223,12 +215,7 @@ def _patch(shape: Shape, order: int) -> PathPatch:
         return PathPatch(outline, facecolor=shape.colour, edgecolor="none", zorder=order)
     style = (0, (4, 2)) if shape.dashed else "solid"
     return PathPatch(
-        outline,
-        fill=False,
-        edgecolor=shape.colour,
-        linewidth=shape.width * _POINT,
-        linestyle=style,
-        zorder=order,
+        outline, fill=False, edgecolor=shape.colour, linewidth=shape.width * _POINT, linestyle=style, zorder=order
     )
 
 

@@ -92,6 +92,8 @@ class Label:
     position: np.ndarray
     text: str
     colour: str = "ink"
+    centred: bool = False
+    """On the point itself, if there is room."""
 
 
 Mark = Cloud | Points | Lines | Arrow | Face | Heatmap | Label

@@ -26,11 +26,7 @@ def _name(fit: Fit, id: str, parents: Sequence[str]) -> str:
 
 def _vector(fit: Fit, id: str, axes: Tensor, parents: Sequence[str] = ()) -> list[Mark]:
     tip, colour = _place(fit.vectors[id], axes), fit.study.colour(id)
-    return [
-        Arrow(0 * tip, tip, colour),
-        Points(tip[None], colour, 0.1),
-        Label(tip, _name(fit, id, parents), colour),
-    ]
+    return [Arrow(0 * tip, tip, colour), Points(tip[None], colour, 0.1), Label(tip, _name(fit, id, parents), colour)]
 
 
 def _step(fit: Fit, term: Term, axes: Tensor) -> list[Mark]:

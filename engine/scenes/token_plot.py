@@ -25,10 +25,7 @@ _MOST_POINTS = 600
 
 def wants_held_out(context: Context) -> bool:
     return context.flag(
-        "held-out",
-        "Hold out 30%",
-        True,
-        "Fit the vectors on 70% of the words, and see where the other 30% land.",
+        "held-out", "Hold out 30%", True, "Fit the vectors on 70% of the words, and see where the other 30% land."
     )
 
 
@@ -116,11 +113,7 @@ def fit_caption(study: Study, held_out: bool) -> str:
 def token_keys(fits: Sequence[Fit]) -> list[Key]:
     sampled = any(fit.sampled for fit in fits)
     held = [Key("held out", "ink"), Key("fitted", "muted", "ring")] if fits[0].held else []
-    return [
-        *held,
-        Key("vocabulary", "muted", "band"),
-        *([Key("large concepts sampled", "muted")] if sampled else []),
-    ]
+    return [*held, Key("vocabulary", "muted", "band"), *([Key("large concepts sampled", "muted")] if sampled else [])]
 
 
 def token_panels(context: Context, plots: Sequence[tuple[Fit, Tensor, Panel]]) -> list[Panel]:
@@ -132,7 +125,7 @@ def token_panels(context: Context, plots: Sequence[tuple[Fit, Tensor, Panel]]) -
         positions, step = space.memo.find(key := ("cloud", axes.cpu().numpy().tobytes())), 1
         if positions is None:
             strides = space.matrix.numel() // _INSTANT_NUMBERS
-            step = strides if context.instant and strides > 5 else 1
+            step = strides if context.pace == "instant" and strides > 5 else 1
             positions = space.cloud(axes, step).T.contiguous().cpu().numpy()
             if step == 1:
                 space.memo.keep(key, positions)
@@ -153,12 +146,7 @@ def token_panels(context: Context, plots: Sequence[tuple[Fit, Tensor, Panel]]) -
         centres = [None] * len(plots)
         limits = (*span([[-2], *(p[:, 0] for p in outlines)]), *span([[-2], *(p[:, 1] for p in outlines)]))
     return [
-        replace(
-            panel,
-            marks=[clouds[index], *panel.marks],
-            limits=limits,
-            centre=centre,
-        )
+        replace(panel, marks=[clouds[index], *panel.marks], limits=limits, centre=centre)
         for index, ((_, _, panel), centre) in enumerate(zip(plots, centres))
     ]
 

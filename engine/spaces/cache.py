@@ -83,14 +83,19 @@ def remove_entry(entry: CacheEntry) -> None:
         shutil.rmtree(entry.folder)
 
 
-def models_on_disk() -> list[str]:
-    """Those in this cache and in the Hugging Face one."""
+def whole_models_on_disk() -> set[str]:
+    """Those with weights in the Hugging Face cache."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     configs = Path(HF_HUB_CACHE).glob("models--*/snapshots/*")
-    hub = {
+    return {
         snapshot.parents[1].name.removeprefix("models--").replace("--", "/")
         for snapshot in configs
         if any(snapshot.glob("*.safetensors")) or any(snapshot.glob("pytorch_model*.bin"))
     }
-    return sorted(hub | {entry.model for entry in _entries() if any(entry.folder.rglob("*.h5"))}, key=str.lower)
+
+
+def models_on_disk() -> list[str]:
+    """Those, and the ones in this cache."""
+    cached = {entry.model for entry in _entries() if any(entry.folder.rglob("*.h5"))}
+    return sorted(whole_models_on_disk() | cached, key=str.lower)

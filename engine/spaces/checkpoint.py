@@ -20,12 +20,7 @@ from .head import check_adapter, find_head
 from .tokenizer import TokenizerProcess
 from .whitening import ReadRows
 
-_WEIGHTS = (
-    "model.safetensors",
-    "model.safetensors.index.json",
-    "pytorch_model.bin",
-    "pytorch_model.bin.index.json",
-)
+_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 _VOCABULARIES = ("vocab.json", "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
 _TOKENIZER_EXTRAS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt")
 
@@ -57,14 +52,7 @@ class Checkpoint:
             return {path.name for path in self.folder.iterdir() if path.is_file()}
 
     def fingerprint(self) -> str:
-        known = {
-            "config.json",
-            "adapter_config.json",
-            "tokenizer.json",
-            *_WEIGHTS,
-            *_VOCABULARIES,
-            *_TOKENIZER_EXTRAS,
-        }
+        known = {"config.json", "adapter_config.json", "tokenizer.json", *_WEIGHTS, *_VOCABULARIES, *_TOKENIZER_EXTRAS}
         return fingerprint([self.folder / n for n in self.files if n in known or n.endswith((".safetensors", ".bin"))])
 
     def path(self, name: str) -> Path:
@@ -149,15 +137,13 @@ class Checkpoint:
         paths = [self.path(name) for name in self._model_files()]
         return paths[0].parent
 
+    def _require_tokenizer(self) -> None:
+        if self.files.isdisjoint(("tokenizer.json", *_VOCABULARIES)):
+            raise MissingFile(f"{self.model} has no tokenizer files. Save the tokenizer beside the weights.")
+
     def _model_files(self) -> list[str]:
-        if "tokenizer.json" not in self.files and not self.files.intersection(_VOCABULARIES):
-            self.path("tokenizer.json")
-        small = {
-            "tokenizer.json",
-            *_VOCABULARIES,
-            *_TOKENIZER_EXTRAS,
-            *(n for n in _WEIGHTS if n.endswith(".json")),
-        }
+        self._require_tokenizer()
+        small = {"tokenizer.json", *_VOCABULARIES, *_TOKENIZER_EXTRAS, *(n for n in _WEIGHTS if n.endswith(".json"))}
         return ["config.json", *sorted(self.files & small), *sorted(set(self.weight_files.values()))]
 
     def _file_with(self, tensor: str) -> Path:
@@ -181,8 +167,7 @@ class Checkpoint:
 
     def tokenizer(self) -> TokenizerProcess:
         """Read with the tokenizers library where possible: importing transformers takes seconds."""
-        if "tokenizer.json" not in self.files and not self.files.intersection(_VOCABULARIES):
-            raise MissingFile(f"{self.model} has no tokenizer files. Save the tokenizer beside the weights.")
+        self._require_tokenizer()
         settings = self.json("tokenizer_config.json") if "tokenizer_config.json" in self.files else {}
         if "tokenizer.json" in self.files:
             wanted = ["tokenizer.json"]

@@ -112,11 +112,7 @@ class HubCheckpoint(Checkpoint):
     @contextmanager
     def _range(self, name: str, start: int, stop: int) -> Iterator[Iterator[bytes] | None]:
         """The bytes of part of a file, or None if the server would send it all."""
-        headers = {
-            **utils.build_hf_headers(),
-            "Range": f"bytes={start}-{stop - 1}",
-            "Accept-Encoding": "identity",
-        }
+        headers = {**utils.build_hf_headers(), "Range": f"bytes={start}-{stop - 1}", "Accept-Encoding": "identity"}
         with utils.http_stream_backoff("GET", self._url(name), headers=headers, timeout=60) as response:
             utils.hf_raise_for_status(response)
             yield response.iter_bytes() if response.status_code == 206 else None
@@ -152,11 +148,7 @@ class HubCheckpoint(Checkpoint):
         encoded = entry.encode().ljust(len(entry) + -len(entry) % 8)
         prefix = len(encoded).to_bytes(8, "little") + encoded
         what = f"Downloading the unembedding of {self.model}"
-        with (
-            explaining_os_errors(f"write to {self.folder}"),
-            _hub_errors(self.model),
-            self.download.open("ab") as file,
-        ):
+        with explaining_os_errors(f"write to {self.folder}"), _hub_errors(self.model), self.download.open("ab") as file:
             if not len(prefix) <= file.tell() <= len(prefix) + last - first:
                 file.truncate(0)
                 file.seek(0)

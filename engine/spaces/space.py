@@ -62,12 +62,7 @@ class Space(ABC):
     """
 
     def __init__(
-        self,
-        info: SpaceInfo,
-        matrix: Tensor,
-        labels: Sequence[str],
-        whitening: Whitening,
-        folder: Path | None,
+        self, info: SpaceInfo, matrix: Tensor, labels: Sequence[str], whitening: Whitening, folder: Path | None
     ) -> None:
         self.info = info
         self.matrix = matrix

@@ -90,11 +90,7 @@ def fill(stores: Sequence[States], words: Sequence[str], task: Task) -> None:
                 each.folder.mkdir(parents=True, exist_ok=True)
             with store.writing(each.folder / f"{digest(part)}.h5") as out:
                 out.add(
-                    {
-                        "words": store.pack(part),
-                        "lengths": found.lengths,
-                        "states": found.states[each.layer].numpy(),
-                    }
+                    {"words": store.pack(part), "lengths": found.lengths, "states": found.states[each.layer].numpy()}
                 )
     for each in stores:
         each.missing(words)

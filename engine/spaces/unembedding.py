@@ -66,10 +66,7 @@ def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> Vocab
 
 def layer_count(checkpoint: Checkpoint) -> int:
     config = text_config(checkpoint.config)
-    return next(
-        (config[key] for key in ("num_hidden_layers", "n_layer", "num_layers", "n_layers") if key in config),
-        0,
-    )
+    return next((config[key] for key in ("num_hidden_layers", "n_layer", "num_layers", "n_layers") if key in config), 0)
 
 
 def _write_checkpoint(

@@ -15,18 +15,7 @@ from ..errors import InputError
 from ..registry import CONTROLS, ESTIMATORS, SOURCES, VIEWS
 from ..settings import Settings, explain
 
-COMMANDS = (
-    "analyse",
-    "analyze",
-    "import",
-    "wordnet",
-    "plot",
-    "directions",
-    "steer",
-    "sweep",
-    "cache",
-    "window",
-)
+COMMANDS = ("analyse", "analyze", "import", "wordnet", "plot", "directions", "steer", "sweep", "cache", "window")
 _FILE = "a project, a results file, a word list, or an example's name (animals)"
 
 
@@ -51,19 +40,16 @@ def _add_list(parser: Any, *flags: str, help: str) -> None:
     parser.add_argument(*flags, type=_names, action="extend", default=[], metavar="A,B", help=help)
 
 
+def _add_assignments(parser: Any, flag: str, form: str, help: str) -> None:
+    parser.add_argument(flag, type=_assignment, action="append", default=[], metavar=form, help=help)
+
+
 def _add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a table")
     group.add_argument("--layout", choices=LAYOUTS, help="; ".join(f"{key}: {text}" for key, text in LAYOUTS.items()))
     _add_list(group, "--word", help="the column of words, by header or number from 1")
     _add_list(group, "--category", help="the column of categories, or several from the top level down")
-    group.add_argument(
-        "--where",
-        type=_assignment,
-        action="append",
-        default=[],
-        metavar="COLUMN=VALUE",
-        help="keep only such rows",
-    )
+    _add_assignments(group, "--where", "COLUMN=VALUE", help="keep only such rows")
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
     )
@@ -95,10 +81,7 @@ def _add_sources(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--vectors", default="", help=".npy, safetensors, or a sparse autoencoder's folder")
     parser.add_argument(
-        "--role",
-        choices=("add", "read"),
-        default="add",
-        help="whether those are added to a state, or read one",
+        "--role", choices=("add", "read"), default="add", help="whether those are added to a state, or read one"
     )
 
 
@@ -149,17 +132,9 @@ def parser() -> argparse.ArgumentParser:
     plot.add_argument("--view", choices=VIEWS, default="verdicts")
     _add_list(plot, "--concepts", help="the concepts to show")
     plot.add_argument("--select", dest="selection", help="the selected concept")
+    _add_assignments(plot, "--option", "NAME=VALUE", help="one of the view's options")
     plot.add_argument(
-        "--option",
-        type=_assignment,
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="one of the view's options",
-    )
-    plot.add_argument(
-        "--beside",
-        help="the second panel: project:FILE, model:ID or product:euclidean (default: the control)",
+        "--beside", help="the second panel: project:FILE, model:ID or product:euclidean (default: the control)"
     )
     plot.add_argument("--camera", type=_names, metavar="AZIMUTH,ELEVATION", help="in degrees")
     _add_list(plot, "--pin", help="points to label")
@@ -195,9 +170,7 @@ def parser() -> argparse.ArgumentParser:
     _add_list(sweep, "--revisions", "--revision", help="branches, tags or commits")
     _add_list(sweep, "--layers", "--layer", help="numbers, unembedding, all, or some (nine, evenly spaced)")
     sweep.add_argument(
-        "--all-words",
-        action="store_true",
-        help="do not hold the comparison to the words that all spaces share",
+        "--all-words", action="store_true", help="do not hold the comparison to the words that all spaces share"
     )
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     sweep.add_argument("--out", type=Path, required=True, help="the .h5 file; the .csv goes beside it")
@@ -229,11 +202,7 @@ def figure_from(flags: argparse.Namespace) -> Figure:
     given = {
         name: getattr(flags, name) for name in ("view", "concepts", "selection", "beside", "title", "height", "dpi")
     }
-    given |= {
-        "options": dict(flags.option),
-        "pinned": flags.pin,
-        "width": Figure.WIDTHS.get(flags.width, flags.width),
-    }
+    given |= {"options": dict(flags.option), "pinned": flags.pin, "width": Figure.WIDTHS.get(flags.width, flags.width)}
     given["camera"] = flags.camera and dict(zip(("azimuth", "elevation"), flags.camera))
     try:
         return Figure.model_validate({name: value for name, value in given.items() if value is not None})

@@ -43,11 +43,7 @@ def shown_task() -> Iterator[Task]:
         return
     from rich import progress as bars
 
-    columns = (
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.TimeElapsedColumn(),
-    )
+    columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
         bar = display.add_task("Starting", total=None)
         yield Task(lambda p: display.update(bar, description=p.message, completed=p.done, total=p.total or 1), warn)
@@ -101,18 +97,7 @@ def print_analysis(analysis: "Analysis") -> None:
         if result.note or verdict.twin:
             notes.append(f"{result.name}: {result.note or verdict.sentence}")
     print_table(
-        (
-            "concept",
-            "words",
-            "tokens",
-            "norm",
-            "cos a",
-            "coherent, q",
-            "distinct, q",
-            "related, p",
-            "verdict",
-        ),
-        rows,
+        ("concept", "words", "tokens", "norm", "cos a", "coherent, q", "distinct, q", "related, p", "verdict"), rows
     )
     notes.append("Relation a is near zero for any word lists. A failed test is no evidence, not proof of absence.")
     if left_out := analysis.left_out:

@@ -52,9 +52,4 @@ class ExportDialog(Dialog):
 
     def changes(self) -> dict[str, Any]:
         height = self.tall.value() if self.tall.value() >= 1 else None
-        return {
-            "title": self.title.text(),
-            "width": self.inches.value(),
-            "height": height,
-            "dpi": self.dpi.value(),
-        }
+        return {"title": self.title.text(), "width": self.inches.value(), "height": height, "dpi": self.dpi.value()}

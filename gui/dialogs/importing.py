@@ -48,21 +48,12 @@ class ImportDialog(PreviewDialog):
         only.addWidget(self.filter_column, 1)
         only.addWidget(self.filter_value, 1)
         self._form = QFormLayout()
-        for title, field in (
-            ("Sheet", self.sheet),
-            ("Layout", self.layout_choice),
-            ("", self.header),
-            ("Rows", only),
-        ):
+        for title, field in (("Sheet", self.sheet), ("Layout", self.layout_choice), ("", self.header), ("Rows", only)):
             self._form.addRow(title, field)
         self._form.setRowVisible(self.sheet, False)
         self.choices.addLayout(self._form)
         self.choices.addWidget(
-            label(
-                "Say what each column holds. Several category columns make levels.",
-                "muted",
-                wrap=True,
-            )
+            label("Say what each column holds. Several category columns make levels.", "muted", wrap=True)
         )
         self.choices.addWidget(self.cells, 1)
         self.side.hide()

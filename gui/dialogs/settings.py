@@ -3,15 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFileDialog,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QPushButton,
-    QSpinBox,
-)
+from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QSpinBox
 
 from ...engine.concepts.hierarchy import clean_text
 from ...engine.concepts.sources import read_word_list
@@ -24,22 +16,13 @@ if TYPE_CHECKING:
     from ..window import Window
 
 _CHOICES = {
-    "estimator": (
-        "Concept vector",
-        {key: f"{entry.title}: {entry.help}" for key, entry in ESTIMATORS.items()},
-    ),
+    "estimator": ("Concept vector", {key: f"{entry.title}: {entry.help}" for key, entry in ESTIMATORS.items()}),
     "product": (
         "Inner product",
         {"causal": "Causal: whitened, as in the paper", "euclidean": "Euclidean: only centred"},
     ),
-    "fit": (
-        "Fit",
-        {"whole": "Whole: all of a concept's words", "split": "Split: each concept's own random 70%"},
-    ),
-    "forms": (
-        "Word forms",
-        {"expanded": "With plurals and capitals (English only)", "exact": "Exactly as typed"},
-    ),
+    "fit": ("Fit", {"whole": "Whole: all of a concept's words", "split": "Split: each concept's own random 70%"}),
+    "forms": ("Word forms", {"expanded": "With plurals and capitals (English only)", "exact": "Exactly as typed"}),
     "pooling": ("A layer reads", {"last": "A word's last token", "mean": "The mean of a word's tokens"}),
 }
 _TEXTS = {

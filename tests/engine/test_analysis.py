@@ -9,17 +9,7 @@ import numpy as np
 import pytest
 from toys import ordinary_words, words_of
 
-from conceptlens.engine import (
-    Concept,
-    Hierarchy,
-    Project,
-    Session,
-    Settings,
-    Task,
-    analyse,
-    open_project,
-    to_json,
-)
+from conceptlens.engine import Concept, Hierarchy, Project, Session, Settings, Task, analyse, open_project, to_json
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.controls import draws_of, scope_of
 from conceptlens.engine.errors import InputError
@@ -117,8 +107,7 @@ def test_an_edit_gives_the_numbers_of_a_fresh_run(planted):
     session, project = Session("cpu"), open_project("animals", model=planted)
     session.analyse(project)
     edited = replace(
-        project,
-        hierarchy=edits.move_words(project.hierarchy, [("mammal", word) for word in MAMMALS[:30]], "fish"),
+        project, hierarchy=edits.move_words(project.hierarchy, [("mammal", word) for word in MAMMALS[:30]], "fish")
     )
     assert numbers(session.analyse(edited)) == numbers(Session("cpu").analyse(edited))
 

@@ -4,16 +4,7 @@ import torch
 import toys
 from safetensors.torch import load_file, save_file
 
-from conceptlens.engine import (
-    InputError,
-    Inputs,
-    Session,
-    Task,
-    analyse,
-    open_project,
-    score_directions,
-    steer,
-)
+from conceptlens.engine import InputError, Inputs, Session, Task, analyse, open_project, score_directions, steer
 from conceptlens.engine.directions.bench import find_direction, held_out_words
 from conceptlens.engine.directions.steering import Steerer
 from conceptlens.engine.directions.training import gather
@@ -70,10 +61,7 @@ def test_a_vector_of_the_wrong_width_is_refused_with_both(planted, tmp_path):
 
 def make_steerer(folder, source="contrast", inputs=None, **settings):
     session, project = Session("cpu"), open_project("emotions", model=folder, **settings)
-    study, vocabulary = (
-        session.study(project, Task()),
-        session.study(project.with_settings(layer=None), Task()),
-    )
+    study, vocabulary = (session.study(project, Task()), session.study(project.with_settings(layer=None), Task()))
     return Steerer(study, vocabulary, find_direction(study, "joy", source, inputs or Inputs("sadness")), PROMPT)
 
 
@@ -111,9 +99,7 @@ def test_an_exported_direction_steers_a_layer_in_plain_transformers(tiny_llama, 
     saved = load_file(tmp_path / "d.safetensors")
     assert float(saved["add"] @ saved["read"]) == pytest.approx(1, abs=1e-3)
     assert torch.allclose(
-        steerer.logits(4)[1],
-        plain_logits(model, model.model.layers[1], 4 * saved["add"], before=True),
-        atol=1e-4,
+        steerer.logits(4)[1], plain_logits(model, model.model.layers[1], 4 * saved["add"], before=True), atol=1e-4
     )
 
 

@@ -10,11 +10,7 @@ from conceptlens.engine import Choices, InputError, limits
 from conceptlens.engine.concepts.importers.draft import Ambiguous
 from conceptlens.engine.concepts.sources import load
 
-LISTS = {
-    "pets": ["dog", "NA", "4.0"],
-    "birds": ["no", "crème owl", "hen", "jay"],
-    "fish": ["cod", "eel", "ray"],
-}
+LISTS = {"pets": ["dog", "NA", "4.0"], "birds": ["no", "crème owl", "hen", "jay"], "fish": ["cod", "eel", "ray"]}
 PAIRS = [(word, category) for category, words in LISTS.items() for word in words]
 NESTED = {"animal/pets": LISTS["pets"], "animal/birds": LISTS["birds"], "sea/fish": LISTS["fish"]}
 PATHS = [(*path.split("/"), word) for path, words in NESTED.items() for word in words]
@@ -66,10 +62,7 @@ DEEP = {
     ),
     "children.json": json.dumps(
         [
-            {
-                "name": top,
-                "children": [{"name": p.split("/")[1], "words": w} for p, w in NESTED.items() if top in p],
-            }
+            {"name": top, "children": [{"name": p.split("/")[1], "words": w} for p, w in NESTED.items() if top in p]}
             for top in ("animal", "sea")
         ]
     ),
@@ -127,12 +120,7 @@ def test_a_short_list_is_not_mistaken_for_another_encoding(tmp_path, words, enco
 
 def test_a_workbook_keeps_words_as_they_are_shown_and_asks_for_the_sheet(tmp_path):
     book = openpyxl.Workbook()
-    for row in [
-        ("Title",),
-        (),
-        (None, "word", "category"),
-        *((None, 4 if w == "4.0" else w, c) for w, c in PAIRS),
-    ]:
+    for row in [("Title",), (), (None, "word", "category"), *((None, 4 if w == "4.0" else w, c) for w, c in PAIRS)]:
         book.active.append(row)
     book.active["B6"].number_format = "0.0"
     book.save(tmp_path / "a.xlsx")
@@ -148,10 +136,7 @@ def test_an_ambiguous_table_asks(tmp_path):
     square = "pets,birds\ndog,hen\ncat,jay\n"
     with pytest.raises(Ambiguous, match="--layout columns or --layout rows"):
         read(tmp_path, "a.csv", square)
-    assert lists(read(tmp_path, "a.csv", square, layout="columns")) == {
-        "pets": ["dog", "cat"],
-        "birds": ["hen", "jay"],
-    }
+    assert lists(read(tmp_path, "a.csv", square, layout="columns")) == {"pets": ["dog", "cat"], "birds": ["hen", "jay"]}
     assert lists(read(tmp_path, "a.csv", square, layout="rows"))["dog"] == ["hen"]
 
 
@@ -175,10 +160,7 @@ def test_the_papers_json_lines(tmp_path):
     (tmp_path / "graph.adjlist").write_text("# made by networkx\nanimal.n.01 dog.n.01\ndog.n.01\n")
     lines = '{"animal.n.01": ["▁dog", "▁Dogs", "▁beast"]}\n{"dog.n.01": ["▁dog", "▁Dogs"]}\n'
     project = read(tmp_path, "nouns.json", lines).project
-    assert [(c.parents, c.words) for c in project.hierarchy] == [
-        ((), ("beast",)),
-        (("animal.n.01",), ("dog", "Dogs")),
-    ]
+    assert [(c.parents, c.words) for c in project.hierarchy] == [((), ("beast",)), (("animal.n.01",), ("dog", "Dogs"))]
     assert project.settings.forms == "exact"
 
 
@@ -234,8 +216,7 @@ def reads_or_explains(folder, name, content, **choices):
 @given(
     st.sampled_from(sorted(FLAT | DEEP)),
     st.lists(
-        st.tuples(st.integers(0, 400), st.integers(0, 30), st.text(',;\t\n"[]{}:-# a1\0é', max_size=4)),
-        max_size=4,
+        st.tuples(st.integers(0, 400), st.integers(0, 30), st.text(',;\t\n"[]{}:-# a1\0é', max_size=4)), max_size=4
     ),
 )
 def test_fuzzed_files(tmp_path_factory, name, changes):

@@ -138,14 +138,7 @@ def test_all_layers_come_from_one_pass(tiny_llama, empty_cache, monkeypatch):
 
 def test_a_sweep_shares_words_survives_a_failure_and_resumes(tiny_llama, planted, tmp_path, command):
     out = tmp_path / "s.h5"
-    arguments = (
-        "sweep",
-        "emotions",
-        "--models",
-        f"{tiny_llama},{planted},{tmp_path / 'absent'}",
-        "--out",
-        out,
-    )
+    arguments = ("sweep", "emotions", "--models", f"{tiny_llama},{planted},{tmp_path / 'absent'}", "--out", out)
     status, _, errors = command(*arguments)
     assert status == 1 and "absent" in errors
     with h5py.File(out) as file:

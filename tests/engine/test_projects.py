@@ -15,15 +15,7 @@ ANIMALS = open_project("animals").hierarchy
 
 def test_reorder_and_reparent():
     moved = edits.move(ANIMALS, [("animal", "insect"), ("plant", "tree")], "animal", 1)
-    assert list(moved.children("animal")) == [
-        "mammal",
-        "insect",
-        "tree",
-        "bird",
-        "fish",
-        "reptile",
-        "amphibian",
-    ]
+    assert list(moved.children("animal")) == ["mammal", "insect", "tree", "bird", "fish", "reptile", "amphibian"]
     assert "tree" not in moved.children("plant")
 
 
@@ -46,12 +38,7 @@ def test_merging_loses_no_word_and_makes_no_cycle():
 
 
 def test_pasted_words():
-    assert edits.parse_words('dog, cat\tpolar  bear\r\n\n"NA",dog\u200b') == (
-        "dog",
-        "cat",
-        "polar bear",
-        "NA",
-    )
+    assert edits.parse_words('dog, cat\tpolar  bear\r\n\n"NA",dog\u200b') == ("dog", "cat", "polar bear", "NA")
 
 
 def test_grafting_renames_taken_ids():
@@ -69,10 +56,7 @@ def test_grafting_renames_taken_ids():
         ({"concepts": [{"id": "a", "wrods": ["x"]}]}, "wrods"),
         ({"concepts": [{"id": "a", "colour": "red;"}]}, "colour"),
         ({"settings": {"estimator": "os:system"}}, "choose from lda"),
-        (
-            {"concepts": [{"id": str(at), "parents": [str(at - 1)] * (at > 0)} for at in range(5000)]},
-            "100 levels",
-        ),
+        ({"concepts": [{"id": str(at), "parents": [str(at - 1)] * (at > 0)} for at in range(5000)]}, "100 levels"),
     ],
 )
 def test_a_bad_project_names_the_cause_and_is_left_alone(tmp_path, change, message):

@@ -75,10 +75,7 @@ def test_spellings():
 
 
 def test_the_shortcuts_in_finding_tokens_lose_none():
-    space, words = (
-        Session("cpu").space(Settings(model=GPT2).space, Task()),
-        wordnet().words(range(0, 95_000, 6)),
-    )
+    space, words = (Session("cpu").space(Settings(model=GPT2).space, Task()), wordnet().words(range(0, 95_000, 6)))
     vocabulary = transformers.AutoTokenizer.from_pretrained(GPT2).get_vocab()
     for text, match in space.match([word for word in words if word.isalpha()], "expanded", Task()).items():
         assert set(match.word.tokens) == {

@@ -67,8 +67,7 @@ def test_a_write_that_fails_midway_leaves_the_earlier_file(writers, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("number", "message"),
-    [(errno.ENOSPC, "disk is full"), (errno.EROFS, "read-only"), (errno.EACCES, "permission")],
+    ("number", "message"), [(errno.ENOSPC, "disk is full"), (errno.EROFS, "read-only"), (errno.EACCES, "permission")]
 )
 def test_the_systems_refusal_is_explained(writers, tmp_path, monkeypatch, empty_cache, planted, number, message):
     def refuse(*_):

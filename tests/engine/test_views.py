@@ -47,11 +47,7 @@ ODD_PROJECTS = {
     "an only child": {"a": {"b": MAMMALS}},
     "equal siblings": dict.fromkeys("abcde", MAMMALS[:12]),
     "tiny": {name: MAMMALS[3 * at : 3 * at + 3] for at, name in enumerate("abcde")},
-    "mixed": {
-        "a": {"b": MAMMALS[:20], "c": ["xqz"], "d": MAMMALS[20:23]},
-        "e": MAMMALS[30:],
-        "f": MAMMALS[:40],
-    },
+    "mixed": {"a": {"b": MAMMALS[:20], "c": ["xqz"], "d": MAMMALS[20:23]}, "e": MAMMALS[30:], "f": MAMMALS[:40]},
 }
 
 
@@ -118,10 +114,7 @@ def test_a_member_lies_where_its_row_lies_in_the_cloud_and_hover_names_it(plante
     row = next(at for at in range(len(cloud.positions)) if cloud.label(at) == members.labels[0])
     assert np.allclose(cloud.positions[row], members.positions[0], atol=1e-3)
     outlier = int(cloud.positions[:, 2].argmin())
-    for position, name in (
-        (members.positions[0], members.labels[0]),
-        (cloud.positions[outlier], cloud.label(outlier)),
-    ):
+    for position, name in ((members.positions[0], members.labels[0]), (cloud.positions[outlier], cloud.label(outlier))):
         assert hit(panel, viewport, project(panel, viewport.camera, position[None])[0]).text == name
 
 
@@ -130,7 +123,7 @@ def test_a_sampled_cloud_is_marked_partial_and_names_the_right_rows(planted, mon
     session = Session("cpu")
     study = session.study(open_project("animals", model=planted), Task())
     quick, full = (
-        build_scene(Context(session, study, Figure(view="simplex"), instant=instant)) for instant in (True, False)
+        build_scene(Context(session, study, Figure(view="simplex"), pace=pace)) for pace in ("instant", "quick")
     )
     sample, cloud = quick.panels[0].marks[0], full.panels[0].marks[0]
     assert quick.partial and not full.partial and sample.step > 1
@@ -160,7 +153,7 @@ def test_the_implied_tree_agrees_with_a_planted_one(planted):
 
 def test_labels_do_not_collide():
     texts = [f"concept {at}" for at in range(12)]
-    centres = place_labels(np.random.default_rng(0).normal(200, 25, (12, 2)), texts, (400, 400))
+    centres = place_labels(np.random.default_rng(0).normal(200, 25, (12, 2)), texts, (400, 400), [False] * 12)
     for one, other in combinations(centres, 2):
         assert abs(one[0] - other[0]) >= text_width(texts[0]) or abs(one[1] - other[1]) >= LINE_HEIGHT
 

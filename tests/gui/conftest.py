@@ -22,10 +22,7 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
         for signal in (window.background.stopped, window.background.job_failed):
             signal.connect(lambda failure: bugs.append(failure.details) if failure and failure.details else None)
         window.bugs = bugs
-        window.settle = lambda: (
-            qtbot.wait(5),
-            qtbot.waitUntil(lambda: not window.background.busy, timeout=60_000),
-        )
+        window.settle = lambda: (qtbot.wait(5), qtbot.waitUntil(lambda: not window.background.busy, timeout=60_000))
         window.settle()
         window.document.undo_stack.clear()
         window.activateWindow()
@@ -38,8 +35,7 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
         window.close()
         window.deleteLater()
     qtbot.waitUntil(
-        lambda: all(isinstance(t, threading._DummyThread) for t in set(threading.enumerate()) - threads),
-        timeout=20_000,
+        lambda: all(isinstance(t, threading._DummyThread) for t in set(threading.enumerate()) - threads), timeout=20_000
     )
     QSettings().clear()
     QApplication.processEvents()

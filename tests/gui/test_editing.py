@@ -55,10 +55,7 @@ def test_selection_and_expansion_survive_edits(window):
     document.select("fish")
     document.edit("Move", lambda hierarchy: edits.move(hierarchy, [("organism", "animal")], "organism"))
     assert tree.links() == [("animal", "fish")]
-    assert [tree.isExpanded(tree.concepts.index_of(["organism", id])) for id in ("animal", "plant")] == [
-        True,
-        False,
-    ]
+    assert [tree.isExpanded(tree.concepts.index_of(["organism", id])) for id in ("animal", "plant")] == [True, False]
 
 
 def test_stale_numbers_are_not_shown_as_current(window):

@@ -106,13 +106,7 @@ def test_a_dropped_results_file_restores_its_project(window, planted, tmp_path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / "r.h5")])
     window.dropEvent(
-        QDropEvent(
-            QPointF(),
-            Qt.DropAction.CopyAction,
-            data,
-            Qt.MouseButton.LeftButton,
-            Qt.KeyboardModifier.NoModifier,
-        )
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     )
     window.settle()
     assert window.document.project == analysis.project and window.files.path is None

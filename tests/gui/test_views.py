@@ -118,11 +118,7 @@ def test_exports_and_saved_figures(window, tmp_path):
     document.show_figure(saved)
     window.exports.copy_methods()
     window.settle()
-    assert (document.selection, document.figure.view, document.figure.camera.azimuth) == (
-        "animal",
-        "simplex",
-        77,
-    )
+    assert (document.selection, document.figure.view, document.figure.camera.azimuth) == ("animal", "simplex", 77)
     assert "We analysed 13 concepts" in QGuiApplication.clipboard().text()
     window.exports.write_figure(tmp_path / "absent" / "f.pdf")
     window.settle()
@@ -201,10 +197,7 @@ def test_the_dialogs(window, answer):
     for module, act in ((settings, change), (cache, list_cache), (guide, read_guide)):
         answer(act)
         module.open_dialog(window)
-    assert (window.document.project.settings.fit, window.document.project.settings.template) == (
-        "split",
-        "A {word}",
-    )
+    assert (window.document.project.settings.fit, window.document.project.settings.template) == ("split", "A {word}")
 
 
 def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):

@@ -48,11 +48,7 @@ def plan_for(grid: Grid, choices: Choices, file: str) -> Plan:
             return _nested(found.categories[:1], found.categories[1:])
     if layout or categories or words or grid.has_header or any(_repeats(grid, at) for at in grid.text_columns()[:20]):
         question = f"Which columns of {file} hold the words and the categories? It has {some(grid.names, 12)}."
-        raise _ask(
-            grid,
-            question,
-            "Give --word COLUMN and --category COLUMN[,COLUMN…]; --where COLUMN=VALUE filters.",
-        )
+        raise _ask(grid, question, "Give --word COLUMN and --category COLUMN[,COLUMN…]; --where COLUMN=VALUE filters.")
     raise _ask(
         grid,
         f"{file} could hold one category a column or one category a row.",

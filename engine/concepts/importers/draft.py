@@ -131,12 +131,7 @@ class Draft:
         if raw:
             self.notes.append("The entries are raw tokens, so each is used exactly as typed, without its space mark.")
         concepts = (
-            Concept(
-                id,
-                node.name,
-                tuple(node.parents),
-                clean_words(map(_unmarked, node.words) if raw else node.words),
-            )
+            Concept(id, node.name, tuple(node.parents), clean_words(map(_unmarked, node.words) if raw else node.words))
             for id, node in nodes.items()
         )
         settings = Settings(forms="exact" if raw else "expanded")

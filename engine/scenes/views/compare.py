@@ -25,7 +25,7 @@ from ...spaces.locate import local_fingerprint
 from ...sweeps import read_sweep
 from ...verdicts.outcomes import VERDICTS, Verdict
 from ..context import Context, NothingToShow, Waiting
-from ..marks import named_rows, span, xy
+from ..marks import named_rows, segments, span, xy
 from ..scene import Axis, Heatmap, Key, Label, Lines, Mark, Panel, Pick, Points, Row, Scene, Table
 
 Rows = list[dict[str, Any]]
@@ -65,10 +65,7 @@ def _computed(context: Context, across: str) -> Rows:
         }
         others = [context.choice("with", "With", {"": "no other model", **known})]
         others += _listed(context.text("models", "and", help="More hub ids or folders, with commas between."))
-        projects = [
-            project,
-            *(project.with_settings(model=model) for model in dict.fromkeys(others) if model),
-        ]
+        projects = [project, *(project.with_settings(model=model) for model in dict.fromkeys(others) if model)]
     own = UNEMBEDDING if project.settings.layer is None else str(project.settings.layer)
     layers = own
     if across == "layers":
@@ -140,27 +137,29 @@ def _scene(context: Context, rows: Rows, effect: str) -> Scene:
         if list(spaces)[part[0]][2] == 0 and by_layer:
             marks.append(Lines(xy(part[[0, -1]], means[part[0]]), "ink", 1, dashed=True))
         if len(series) > 1:
-            marks.append(Label(np.array([part.mean(), limits[2]]), models[part[0]]))
+            marks.append(Label(np.array([part.mean(), limits[2] + 1e-6]), models[part[0]], centred=True))
 
     axis = Axis("layer" if by_layer else "", list(zip(x.tolist(), ticks)))
     labels = [names[id] for id in ids]
     measure = "cosine" if effect == "related" else "AUC"
     grid = Heatmap(values, labels, titles, 1, picks, signs, middle=floor)
+    grid_marks: list[Mark] = [grid]
+    headroom = 0.5 + (len(series) > 1) * max(0.9, len(ids) / 14)
+    for part in series if len(series) > 1 else ():
+        grid_marks.append(segments(part[0] - 0.5, 0.5 - len(ids), part[0] - 0.5, headroom, "ink"))
+        grid_marks.append(Label(np.array([part.mean(), headroom - 1e-6]), models[part[0]], centred=True))
     panels = [
         Panel(f"{_EFFECTS[effect]}: effect", marks, limits, axis, Axis(measure)),
         Panel(
             "Verdicts, shaded by that effect",
-            [grid],
-            (*limits[:2], 0.5 - len(ids), 0.5),
+            grid_marks,
+            (*limits[:2], 0.5 - len(ids), headroom),
             axis,
             named_rows(labels)[0],
         ),
     ]
     legend = [Key(name, colour) for name, colour in zip(labels, colours)] if len(ids) <= 12 else []
-    legend += [
-        Key("mean", "ink", "line"),
-        *([Key("layer 0, the baseline", "ink", "dashed")] * ("0" in ticks)),
-    ]
+    legend += [Key("mean", "ink", "line"), *([Key("layer 0, the baseline", "ink", "dashed")] * ("0" in ticks))]
     table = Table(tuple(rows[0]), [Row(tuple(row.values())) for row in rows])
     return Scene(panels, _sentence(effect, means, titles, ticks), table, legend)
 

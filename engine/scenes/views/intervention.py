@@ -49,10 +49,7 @@ def build(context: Context) -> Scene:
     limits = (*span([[0], *(r[:, 0] + sign * r[:, 1] for r in results for sign in (-1, 1))]), *heights)
     panels, y = [], -np.arange(len(pairs))
     for fit, (mean, deviation) in zip(fits, (result.T for result in results)):
-        marks: list[Mark] = [
-            rule(limits, x=0),
-            segments(mean - deviation, y, mean + deviation, y, "muted", 1.5),
-        ]
+        marks: list[Mark] = [rule(limits, x=0), segments(mean - deviation, y, mean + deviation, y, "muted", 1.5)]
         marks += [Points(xy(mean, y)[:1], "accent", 10), Points(xy(mean, y)[1:], "ink", 7)]
         title = f"{fit.title} ({fit_caption(study, held_out)})"
         panels.append(Panel(title, marks, limits, Axis("change in logit difference"), axis, link="both"))

@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 
 from ...analysis import finite
-from ...geometry.linalg import gram, unit
-from ...geometry.relations import without
+from ...geometry.relations import pair_cosines, without
 from ...relations import control_vectors
 from ..context import Context, NothingToShow, nearest_family
 from ..labels import signed
@@ -19,13 +18,9 @@ _STAGES = ("as they are", "parent removed")
 _MOST_DOTS = 2000
 
 
-def _pair_cosines(vectors: Tensor, parent: Tensor) -> np.ndarray:
+def _staged_cosines(vectors: Tensor, parent: Tensor) -> np.ndarray:
     """Each stage's cosines between all the vectors, with NaN for a vector that is zero."""
-    stages = []
-    for stage in (vectors, without(vectors, parent)):
-        present = stage.any(1)
-        stages.append(torch.where(present & present[:, None], gram(unit(stage)), torch.nan))
-    return torch.stack(stages).cpu().numpy()
+    return torch.stack([pair_cosines(vectors), pair_cosines(without(vectors, parent))]).cpu().numpy()
 
 
 def build(context: Context) -> Scene:
@@ -33,12 +28,7 @@ def build(context: Context) -> Scene:
     _, family = nearest_family(study, context.selection, 2)
     usual = list(
         dict.fromkeys(
-            [
-                *context.chosen,
-                *([context.selection] if context.selection in family else []),
-                *family,
-                *context.usable,
-            ]
+            [*context.chosen, *([context.selection] if context.selection in family else []), *family, *context.usable]
         )
     )
     if len(usual) < 2:
@@ -57,10 +47,10 @@ def build(context: Context) -> Scene:
     for product in ("causal", "euclidean"):
         within = study.varied(product=product)
         above = within.fit([within.words[parent] if parent else within.words_of(within.hierarchy.roots)])[0]
-        cosines = _pair_cosines(within.vectors(ids), above)
+        cosines = _staged_cosines(within.vectors(ids), above)
         drawn = control_vectors(within, [first, second, *([parent] if parent else [])], study.settings.control)
         drawn_parent = (drawn.stand_ins or drawn.own)[parent][0] if parent else above
-        control = _pair_cosines(torch.cat([drawn.own[first], drawn.own[second]]), drawn_parent)[:, 0, 1]
+        control = _staged_cosines(torch.cat([drawn.own[first], drawn.own[second]]), drawn_parent)[:, 0, 1]
         others = cosines[:, pairs[0], pairs[1]]
         means = [float(row[np.isfinite(row)].mean()) if np.isfinite(row).any() else np.nan for row in others]
         measured[product] = cosines[:, -2, -1], others, means, control
@@ -84,10 +74,7 @@ def build(context: Context) -> Scene:
             )
             marks.append(Label(np.array([own[stage], 0.08 - stage]), signed(own[stage]), "accent"))
             rows.append(Row((product, _STAGES[stage], *(finite(float(part[stage])) for part in (own, means, control)))))
-        marks += [
-            Points(xy(control, y + 0.08), "bad", 9, hollow=True),
-            Points(xy(own, y + 0.08), "accent", 11),
-        ]
+        marks += [Points(xy(control, y + 0.08), "bad", 9, hollow=True), Points(xy(own, y + 0.08), "accent", 11)]
         panels.append(Panel(f"{product.capitalize()} inner product", marks, limits, Axis("cosine"), axis, link="both"))
 
     own, _, means, _ = measured[study.settings.product]
@@ -104,8 +91,5 @@ def build(context: Context) -> Scene:
         Key(f"control: {context.control}", "bad", "ring"),
     ]
     return Scene(
-        panels,
-        sentence,
-        Table(("product", "stage", "cosine", "average sibling pair", "control"), rows),
-        legend,
+        panels, sentence, Table(("product", "stage", "cosine", "average sibling pair", "control"), rows), legend
     )

@@ -15,11 +15,7 @@ from ..span_plot import Plot, pair_plot, relation_plot, spatial_plot
 from ..token_plot import Fit, control_fit, fit_caption, real_fit, token_keys, token_panels, wants_held_out
 
 _MOST_CHILDREN = 30
-_PLOTS = {
-    "span": "The relation's span",
-    "3d": "In 3D (relations a and d)",
-    "pair": "The span of any two concepts",
-}
+_PLOTS = {"span": "The relation's span", "3d": "In 3D (relations a and d)", "pair": "The span of any two concepts"}
 
 
 def build(context: Context) -> Scene:
@@ -42,8 +38,7 @@ def build(context: Context) -> Scene:
     relations = relations_in(study, parent, children, uncle)
     by_key = {relation.key: relation for relation in relations}
     usual = next(
-        (relation for relation in relations if relation.second.head == context.selection != parent),
-        relations[0],
+        (relation for relation in relations if relation.second.head == context.selection != parent), relations[0]
     )
     # A bare letter, as on the command line, means the first relation of that kind.
     by_key = {relation.kind: relation for relation in reversed(relations)} | by_key
@@ -148,32 +143,18 @@ def _against_control(cosine: float, null: np.ndarray, control: str, waiting: boo
         return "…", reading, f"cosine {signed(cosine, 3)}; {reading}"
     low, high = float(null.min()), float(null.max())
     if low - 1e-6 <= cosine <= high + 1e-6:
-        reading, lesson = (
-            f"as right-angled as with {control}",
-            "So this angle is no evidence for the hierarchy.",
-        )
+        reading, lesson = (f"as right-angled as with {control}", "So this angle is no evidence for the hierarchy.")
     elif abs(cosine) < abs(np.median(null)):
         reading, lesson = (
             f"more right-angled than with {control}",
             "That holds for this control alone: try the others.",
         )
     else:
-        reading, lesson = (
-            f"less right-angled than with {control}",
-            "So this angle is no evidence for the hierarchy.",
-        )
+        reading, lesson = (f"less right-angled than with {control}", "So this angle is no evidence for the hierarchy.")
     strip = Strip(
-        f"{signed(low)} to {signed(high)}",
-        cosine,
-        null,
-        "ink",
-        {"low": low, "high": high, "draws": len(null)},
+        f"{signed(low)} to {signed(high)}", cosine, null, "ink", {"low": low, "high": high, "draws": len(null)}
     )
-    return (
-        strip,
-        reading,
-        f"cosine {signed(cosine, 3)}, {reading} ({strip.text} in {len(null)} draws). {lesson}",
-    )
+    return (strip, reading, f"cosine {signed(cosine, 3)}, {reading} ({strip.text} in {len(null)} draws). {lesson}")
 
 
 def _pair_scene(context: Context, held_out: bool) -> Scene:

@@ -11,7 +11,7 @@ from scipy.spatial.distance import squareform
 from torch import Tensor
 
 from ...concepts.hierarchy import Hierarchy
-from ...geometry.linalg import gram, unit
+from ...geometry.relations import pair_cosines
 from ...relations import control_vectors
 from ...study import Study
 from ..context import Context, NothingToShow
@@ -67,8 +67,7 @@ def build(context: Context) -> Scene:
 
 
 def _cosines(vectors: Tensor) -> np.ndarray:
-    present = vectors.any(1)
-    return torch.where(present & present[:, None], gram(unit(vectors)).clamp(-1, 1), torch.nan).cpu().numpy()
+    return pair_cosines(vectors).cpu().numpy()
 
 
 def tree_distances(hierarchy: Hierarchy, ids: Sequence[str]) -> np.ndarray:
@@ -120,9 +119,5 @@ def _dendrogram(study: Study, ids: Sequence[str], tree: np.ndarray) -> Panel:
         )
     axis, heights = named_rows([study.name(ids[at]) for at in order])
     return Panel(
-        "The tree that the model implies",
-        marks,
-        (-0.04, max(x) * 1.05 + 0.01, *heights),
-        Axis("1 − cosine"),
-        axis,
+        "The tree that the model implies", marks, (-0.04, max(x) * 1.05 + 0.01, *heights), Axis("1 − cosine"), axis
     )

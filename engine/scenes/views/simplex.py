@@ -14,16 +14,7 @@ from ...relations import control_range
 from ..context import Context, NothingToShow, nearest_family
 from ..marks import separated
 from ..scene import Arrow, Face, Label, Lines, Panel, Points, Row, Scene, Table
-from ..token_plot import (
-    Fit,
-    control_fit,
-    fit_caption,
-    real_fit,
-    token_keys,
-    token_panel,
-    token_panels,
-    wants_held_out,
-)
+from ..token_plot import Fit, control_fit, fit_caption, real_fit, token_keys, token_panel, token_panels, wants_held_out
 
 _MOST_VERTICES = 200
 _CAMERAS = {3: Camera(azimuth=195, elevation=48), 4: Camera(azimuth=35, elevation=20)}
@@ -144,11 +135,7 @@ def _spread_sentence(context: Context, ids: list[str], above: list[str], rows: l
     if not len(spreads := spreads[np.isfinite(spreads)]):
         return f"{start}.{angle}", False
     low, high = float(spreads.min()), float(spreads.max())
-    measures = {
-        "spread, nothing held out": spread,
-        "control's least spread": low,
-        "control's greatest spread": high,
-    }
+    measures = {"spread, nothing held out": spread, "control's least spread": low, "control's greatest spread": high}
     rows += [Row((study.project.name, *measure)) for measure in measures.items()]
     verdict = (
         "more regular than" if spread < low - 1e-6 else "less regular than" if spread > high + 1e-6 else "as regular as"

@@ -85,12 +85,7 @@ def build(context: Context) -> Scene:
         Key("along the random direction", "ink", "dashed"),
     ]
     return Scene(
-        panels,
-        sentence.strip(),
-        Table(("measure", "of", *RUNS), rows),
-        legend,
-        columns=3,
-        partial=texts is None,
+        panels, sentence.strip(), Table(("measure", "of", *RUNS), rows), legend, columns=3, partial=texts is None
     )
 
 
@@ -105,12 +100,7 @@ def _bars(title: str, measure: str, names: Sequence[str], values: Sequence[np.nd
 
 
 def _curves(
-    context: Context,
-    curve: Sequence[Effect],
-    moved: Sequence[str],
-    ids: Sequence[str],
-    alpha: float,
-    reach: float,
+    context: Context, curve: Sequence[Effect], moved: Sequence[str], ids: Sequence[str], alpha: float, reach: float
 ) -> Panel:
     steps = np.linspace(-reach, reach, len(curve))
     logs = {id: np.log10(np.clip([effect.probability[id] for effect in curve], 1e-12, 1)) for id in ids}

@@ -25,11 +25,7 @@ def build(context: Context) -> Scene:
     rows = [_row(analysis, id, parent) for id in listed for parent in hierarchy[id].parents or (None,)]
     columns = ("Concept", "Verdict", *_TESTS, "Under", "What it shows")
     table = Table(columns, rows, shown=True, current=Pick("select", selection))
-    legend = [
-        Key("passes", "good"),
-        Key("does not pass", "bad", "ring"),
-        Key("what chance gives", "muted", "band"),
-    ]
+    legend = [Key("passes", "good"), Key("does not pass", "bad", "ring"), Key("what chance gives", "muted", "band")]
     own = _sentence(analysis, selection, next(iter(hierarchy[selection].parents), None))
     sentence = f"{hierarchy[selection].name}: {own}"
     if len(ids := context.chosen or hierarchy.subtree(selection)) > 1:
@@ -122,15 +118,7 @@ def _forest(analysis: Analysis, ids: Sequence[str]) -> list[Panel]:
             positions = np.array([(outcome.observed, -row) for row, outcome in own]).reshape(-1, 2)
             labels, picks = [names[row] for row, _ in own], [Pick("select", ids[row]) for row, _ in own]
             marks.append(
-                Points(
-                    positions,
-                    "good" if passed else "bad",
-                    8 if len(ids) <= 40 else 4,
-                    not passed,
-                    1,
-                    labels,
-                    picks,
-                )
+                Points(positions, "good" if passed else "bad", 8 if len(ids) <= 40 else 4, not passed, 1, labels, picks)
             )
         limits = (*span([low, high, [0], [outcome.observed for _, outcome in tested]]), *heights)
         panels.append(Panel(f"{test}, against {null}", marks, limits, Axis(measure), axis))
@@ -148,11 +136,7 @@ def _histogram(test: str, outcome: Outcome | None) -> Panel:
         boxes(edges[:-1], edges[1:], 0, counts / counts.max(), "muted", 0.5),
         segments(outcome.observed, 0, outcome.observed, 0.78, colour, 2),
         Points(xy(outcome.observed, 0.8), colour, 9, not outcome.passed),
-        Label(
-            np.array([outcome.observed, 0.84]),
-            f"effect {outcome.effect:.2f}, {_significance(outcome)}",
-            colour,
-        ),
+        Label(np.array([outcome.observed, 0.84]), f"effect {outcome.effect:.2f}, {_significance(outcome)}", colour),
     ]
     limits = (*span([edges, [outcome.observed]], 0.12), 0, 1.15)
     return replace(blank, title=f"{test}, against {null}", marks=marks, limits=limits, x=Axis(measure))

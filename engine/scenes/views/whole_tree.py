@@ -66,14 +66,7 @@ def _scene(study: Study, plots: Sequence[_Plot], sentence: str, columns: int) ->
             )
         ticks = [(float(at), study.name(relation.second.head)) for at, relation in enumerate(plot.relations)]
         panels.append(
-            Panel(
-                plot.title,
-                marks,
-                limits,
-                Axis("concepts, in tree order", ticks),
-                Axis("cosine"),
-                link=str(count),
-            )
+            Panel(plot.title, marks, limits, Axis("concepts, in tree order", ticks), Axis("cosine"), link=str(count))
         )
         rows += [
             Row((plot.title, *cells)) for cells in zip(labels, *(values.tolist() for values in plot.cosines.values()))
