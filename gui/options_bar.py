@@ -138,7 +138,7 @@ class OptionsBar(QWidget):
         row.addWidget(combo := QComboBox(maxVisibleItems=20))
         combo.addItems([title for _, title in option.choices])
         combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        combo.setMinimumContentsLength(min(20, max(len(title) for _, title in option.choices) * 5 // 6))
+        combo.setMinimumContentsLength(min(20, max(len(title) for _, title in option.choices) * 5 // 6 + 1))
         combo.view().setMinimumWidth(
             combo.fontMetrics().averageCharWidth() * min(50, max(len(t) for _, t in option.choices) + 8)
         )

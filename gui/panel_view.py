@@ -124,6 +124,7 @@ class PanelView(pg.PlotWidget):
             )
             if title != item.labelText or item.labelStyle.get("color") != theme().muted:
                 item.setLabel(title, **{"color": theme().muted, "font-size": "12px"})
+                item.resizeEvent()  # which is the only thing that centres it
         self._marks.shown, self._marks.drawing = (panel, viewport), None
         self._marks.setGeometry(QRectF(0, 0, *size))
         self._marks.update()

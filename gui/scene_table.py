@@ -26,7 +26,7 @@ def _text(cell: Cell) -> str:
 
 def _rank(cell: Cell) -> tuple[int, Any]:
     value = next(iter(cell.numbers.values())) if isinstance(cell, Strip) else cell
-    return (0, value) if isinstance(value, int | float) else (1, _text(value).casefold()) if value else (-1, 0)
+    return (0, value) if isinstance(value, int | float) else (1, _text(value).casefold())
 
 
 class _Model(QAbstractTableModel):
@@ -42,6 +42,7 @@ class _Model(QAbstractTableModel):
         self.rows = list(table.rows)
         if 0 <= column < len(table.columns):
             self.rows.sort(key=lambda row: _rank(row.cells[column]), reverse=order == Qt.SortOrder.DescendingOrder)
+            self.rows.sort(key=lambda row: not _text(row.cells[column]))  # blanks go last, either way
         self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:

@@ -134,6 +134,7 @@ class WordEditor(QWidget):
         name = shortened(hierarchy[id].name) if id else ""
         self._heading.setText(f"Words of {name}" if id else "Words")
         self.entry.setPlaceholderText(f"Type or paste words for {name}" if id else "Add a concept first")
+        self.entry.viewport().update()  # Qt does not repaint for a new placeholder
         self.entry.setEnabled(id is not None)
         self.table.setColumnHidden(CONCEPT, not (id and hierarchy.children(id)))
 

@@ -19,7 +19,8 @@ def ordinary_words():
 
 
 def words_of(example, concept):
-    return open_project(example).hierarchy.words_under(concept)
+    hierarchy = open_project(example).hierarchy
+    return list(dict.fromkeys(word for id in hierarchy.subtree(concept) for word in hierarchy[id].words))
 
 
 def _vector(name):

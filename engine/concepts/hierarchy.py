@@ -141,9 +141,6 @@ class Hierarchy:
         shared = set.intersection(*(set(self.lineage(id)) for id in ids))
         return max(shared, key=lambda id: (self.depth[id], id), default=None)
 
-    def words_under(self, id: str) -> list[str]:
-        return list(dict.fromkeys(word for below in self.subtree(id) for word in self[below].words))
-
     def find(self, name: str) -> str:
         """The id of the concept with this id or name."""
         if name in self:

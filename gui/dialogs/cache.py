@@ -51,8 +51,8 @@ class CacheDialog(Dialog):
         self.list.addTopLevelItems([QTreeWidgetItem([e.model, e.revision[:10], format_bytes(e.size)]) for e in entries])
         self.total.setText(
             f"{format_bytes(sum(entry.size for entry in entries))} in {cache_root()}. "
-            "A removed model is read again when it "
-            "is next used. Whole models, which layers need, are in the Hugging Face cache: see `hf cache ls`."
+            "A removed model is read again when it is next used. Whole models, which layers need, are in the "
+            "Hugging Face cache, and the command “hf cache ls” lists them."
         )
 
 

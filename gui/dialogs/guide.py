@@ -21,6 +21,7 @@ _INTRODUCTION = (
     "and the verdicts are tests that random lists fail."
 )
 _TERMS = {
+    "Token": "One of the pieces that a model cuts text into: a common word, or part of a rarer one.",
     "Unembedding": "The model's output matrix, with one row a token. Only words that are single tokens have a row.",
     "Layer": "The model's hidden state after so many blocks. Every word and phrase has one.",
     "Concept vector": "One direction for all of a concept's words, its descendants' included.",
@@ -30,6 +31,9 @@ _TERMS = {
     "Relations a to d": "The paper's right angles. For example, a says that animal ⊥ mammal − animal.",
     "Effect, AUC": "The chance that one of the concept's words outranks another word. Chance is 0.5.",
     "p and q": "How often chance does as well. q is p corrected for the number of concepts. A test passes at 0.05.",
+    "Background": "The ordinary words that a concept is tested against.",
+    "A word's fit": "Its cosine with the direction of the concept's other words.",
+    "Cophenetic correlation": "How well two trees agree on which leaves are near each other, from −1 to 1.",
     "Twin": "A sibling that a concept cannot be told from.",
     "α": "How far steering moves the state, in standard deviations.",
 }

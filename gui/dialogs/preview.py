@@ -86,7 +86,7 @@ class PreviewDialog(Dialog):
                 above, [concept.name, str(len(concept.words) or ""), ", ".join(concept.words[:12])]
             )
         self.tree.expandAll()
-        counts = f"{len(hierarchy):,} concepts and {sum(len(concept.words) for concept in hierarchy):,} words"
+        counts = f"{len(hierarchy):,} concepts and {len(hierarchy.words):,} words"
         counts += f"; the preview shows the top {_MOST_ROWS:,}." if len(hierarchy) > _MOST_ROWS else "."
         self.notes.setText(" ".join([counts, *imported.notes]))
         self.ok.setEnabled(True)

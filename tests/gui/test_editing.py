@@ -49,6 +49,34 @@ def test_a_hierarchy_from_the_keyboard_alone(qtbot, window):
     assert pets not in document.hierarchy and document.selection == "plant"
 
 
+def test_the_edits_that_ask_for_a_concept_work_by_their_keys(qtbot, window, answer):
+    document, tree, table = window.document, window.concepts.tree, window.words.table
+
+    def press(widget, key, modifier, choosing):
+        def choose(dialog):
+            qtbot.keyClicks(dialog.search, choosing)
+            qtbot.keyClick(dialog.search, Key.Key_Return)
+
+        window.activateWindow()
+        widget.setFocus()
+        qtbot.waitUntil(widget.hasFocus)
+        answer(choose)
+        qtbot.keyClick(widget, key, modifier)
+
+    document.select("fish")
+    press(tree, Key.Key_M, Modifier.ControlModifier, "plant")
+    assert document.hierarchy["fish"].parents == ("plant",)
+    press(tree, Key.Key_M, Modifier.ControlModifier | Modifier.ShiftModifier, "bird")
+    assert document.hierarchy["fish"].parents == ("plant", "bird")
+    document.select("cereal")
+    press(tree, Key.Key_G, Modifier.ControlModifier, "vegetable")
+    assert "cereal" not in document.hierarchy and "wheat" in document.hierarchy["vegetable"].words
+    document.select("mammal")
+    table.selectRow(1)
+    press(table, Key.Key_M, Modifier.ControlModifier, "insect")
+    assert document.hierarchy["insect"].words[-1] == "cat" and "cat" not in document.hierarchy["mammal"].words
+
+
 def test_selection_and_expansion_survive_edits(window):
     document, tree = window.document, window.concepts.tree
     tree.collapse(tree.concepts.index_of(["organism", "plant"]))

@@ -1,5 +1,6 @@
 import gc
 import random
+import weakref
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from random_edits import random_edit
 from conceptlens.engine import Camera, Session, open_project, pipeline
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.registry import CONTROLS, VIEWS
+from conceptlens.gui.collector import Collector
 from conceptlens.gui.dialogs import cache, guide, settings
 
 MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering")]
@@ -244,3 +246,28 @@ def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):
             gc.collect()
             held.append((len(gc.get_objects()), len(QApplication.allWidgets()), psutil.Process().memory_info().rss))
     assert all(later < 1.3 * earlier + slack for earlier, later, slack in zip(*held, (20_000, 100, 1e8))), held
+
+
+def test_sorting_the_edges_puts_the_weakest_first_and_the_untested_last(window):
+    table = window.view.table
+    window.document.edit("Move", lambda hierarchy: edits.move(hierarchy, [("animal", "fish")], "plant"))
+    window.settle()
+    table.sortByColumn(4, Qt.SortOrder.AscendingOrder)
+    names = [table.model().index(row, 0).data() for row in range(table.model().rowCount())]
+    assert (names[0], names[-1]) == ("fish", "organism")
+
+
+def test_a_full_collection_waits_for_a_pause(qtbot, window):
+    class Cycle:
+        pass
+
+    busy, cycle = [True], Cycle()
+    cycle.itself, gone = cycle, weakref.ref(cycle)
+    gc.collect()
+    del cycle
+    collector = Collector(window, lambda: busy[0])
+    qtbot.wait(200)
+    assert gone()
+    busy[0] = False
+    qtbot.waitUntil(lambda: gone() is None, timeout=20_000)
+    collector.deleteLater()

@@ -144,7 +144,7 @@ def _scene(context: Context, rows: Rows, effect: str) -> Scene:
     measure = "cosine" if effect == "related" else "AUC"
     grid = Heatmap(values, labels, titles, 1, picks, signs, middle=floor)
     grid_marks: list[Mark] = [grid]
-    headroom = 0.5 + (len(series) > 1) * max(0.9, len(ids) / 14)
+    headroom = 0.5 + (len(series) > 1) * len(ids) / 14
     for part in series if len(series) > 1 else ():
         grid_marks.append(segments(part[0] - 0.5, 0.5 - len(ids), part[0] - 0.5, headroom, "ink"))
         grid_marks.append(Label(np.array([part.mean(), headroom - 1e-6]), models[part[0]], centred=True))

@@ -81,7 +81,7 @@ def build(context: Context) -> Scene:
     legend = [Key(name, _COLOURS[run], "band") for run, name in zip(RUNS, ("without", "steered", "random direction"))]
     legend += [
         *context.keys(moved),
-        Key("other concepts", "muted", "line"),
+        *[Key("other concepts", "muted", "line")] * any(id not in moved for id in shown),
         Key("along the random direction", "ink", "dashed"),
     ]
     return Scene(

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis import Analysis
-from ...verdicts.outcomes import VERDICTS, Outcome, Verdict
+from ...verdicts.outcomes import LEVEL, VERDICTS, Outcome, Verdict
 from ..context import Context
 from ..marks import boxes, named_rows, segments, span, xy
 from ..scene import Axis, Badge, Cell, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Strip, Table
@@ -59,22 +59,25 @@ def _sentence(analysis: Analysis, id: str, parent: str | None) -> str:
     return f"{verdict.sentence} {analysis.edges[str(parent), id].sentence}" if linked else verdict.sentence
 
 
-def _significance(outcome: Outcome) -> str:
+def _significance(outcome: Outcome, test: str) -> str:
+    """A test that is significant can still fail, and then says why."""
+    if not outcome.passed and outcome.q is not None and outcome.q <= LEVEL:
+        return "too weak" if test == "Coherent" else "has a twin"
     name, value = ("p", outcome.p) if outcome.q is None else ("q", outcome.q)
     return f"{name} {value:.3f}" if value >= 0.0005 else f"{name} <0.001"
 
 
-def _strip(outcome: Outcome | None) -> Cell:
+def _strip(test: str, outcome: Outcome | None) -> Cell:
     if outcome is None:
         return None
-    text = f"{'✓' if outcome.passed else '✕'} {outcome.effect:.2f}  {_significance(outcome)}"
+    text = f"{'✓' if outcome.passed else '✕'} {outcome.effect:.2f}  {_significance(outcome, test)}"
     numbers = {"effect": outcome.effect, "observed": outcome.observed, "p": outcome.p, "q": outcome.q}
     return Strip(text, outcome.observed, outcome.null, "good" if outcome.passed else "bad", numbers)
 
 
 def _row(analysis: Analysis, id: str, parent: str | None) -> Row:
     verdict = _verdict(analysis, id)
-    strips = map(_strip, _outcomes(analysis, id, parent))
+    strips = map(_strip, _TESTS, _outcomes(analysis, id, parent))
     under = analysis.concepts[parent].name if parent else ""
     cells = (
         analysis.concepts[id].name,
@@ -136,7 +139,9 @@ def _histogram(test: str, outcome: Outcome | None) -> Panel:
         boxes(edges[:-1], edges[1:], 0, counts / counts.max(), "muted", 0.5),
         segments(outcome.observed, 0, outcome.observed, 0.78, colour, 2),
         Points(xy(outcome.observed, 0.8), colour, 9, not outcome.passed),
-        Label(np.array([outcome.observed, 0.84]), f"effect {outcome.effect:.2f}, {_significance(outcome)}", colour),
+        Label(
+            np.array([outcome.observed, 0.84]), f"effect {outcome.effect:.2f}, {_significance(outcome, test)}", colour
+        ),
     ]
     limits = (*span([edges, [outcome.observed]], 0.12), 0, 1.15)
     return replace(blank, title=f"{test}, against {null}", marks=marks, limits=limits, x=Axis(measure))
