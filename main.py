@@ -224,7 +224,7 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    gc.set_threshold(200_000, 50, 50)  # otherwise a quarter of torch's import goes on finding no garbage
+    gc.set_threshold(700_000, 50, 50)  # otherwise a quarter of torch's import goes on finding no garbage
     if Path("/sys/kernel/mm/transparent_hugepage").is_dir():
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch's switch; it halves the time in page faults
     try:

@@ -34,7 +34,7 @@ def load(source: str | Path, choices: Choices | None = None) -> Imported:
     if str(source) in example_names() and not path.is_file():
         if part := _WORDNET_EXAMPLES.get(str(source)):
             return Imported(wordnet_project(part, json.loads(read_bytes(RESOURCES / "wordnet-examples.json"))[part]))
-        return Imported(load(EXAMPLES / f"{source}.json").project)
+        return Imported(project_from_data(json.loads(read_bytes(EXAMPLES / f"{source}.json")), str(source)))
     if not path.exists():
         raise InputError(
             f"There is no file {source}. Check the path, or name an example: {', '.join(example_names())}."
