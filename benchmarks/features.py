@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import process, synthetic_project
+from harness import best_of, process, synthetic_project
 from window import settle
 
 from conceptlens import engine
@@ -121,7 +121,7 @@ def main(folder: Path, chosen: list[str]) -> None:
         rows = [(word, concept.name) for concept in project.hierarchy for word in concept.words]
         write_csv(table := folder / "table.csv", ("word", "category"), rows)
         command = partial(process, "-m", "conceptlens.main", "import", table)
-        importing.append([seconds(partial(engine.open_project, table)), seconds(command), None])
+        importing.append([best_of(2, partial(engine.open_project, table)), seconds(command), None])
     report("import", importing)
     for name, feature in features(folder).items():
         if name in chosen or not chosen:

@@ -42,7 +42,7 @@ class _LegendEntry(QWidget):
                     QPen(colour(key.colour), 2, Qt.PenStyle.DotLine if key.style == "dashed" else Qt.PenStyle.SolidLine)
                 )
                 painter.drawLine(1, 9, 15, 9)
-            else:
+            elif key.style != "text":
                 painter.drawPixmap(
                     QPointF(3, 3), sprite(theme().rgba(key.colour), 8, key.style == "ring", self.devicePixelRatioF())
                 )

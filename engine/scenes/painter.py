@@ -221,6 +221,8 @@ def _patch(shape: Shape, order: int) -> PathPatch:
 
 def _handle(key: Key) -> Artist:
     colour = LIGHT.hex(key.colour)
+    if key.style == "text":
+        return Patch(visible=False)
     if key.style == "band":
         return Patch(facecolor=colour, edgecolor=LIGHT.grid, linewidth=0.5, alpha=0.45 if key.colour == "muted" else 1)
     if key.style in ("line", "dashed"):

@@ -126,7 +126,7 @@ class Key(NamedTuple):
 
     text: str
     colour: str
-    style: Literal["dot", "ring", "line", "dashed", "band"] = "dot"
+    style: Literal["dot", "ring", "line", "dashed", "band", "text"] = "dot"
 
 
 class Badge(NamedTuple):

@@ -53,7 +53,7 @@ class TokenizerProcess:
             [sys.executable, "-P", tokenizer_server.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))},
         )
         self._owner = os.getpid()
         self._end = weakref.finalize(self, _stop, self._process)

@@ -111,8 +111,9 @@ class Family:
         likeness = (self._scaled[list(indices)] @ self._scaled.T).masked_fill_(self._sizes < LEAST_WORDS, 0)
         waiting = {}
         for index, row in zip(indices, likeness.cpu().numpy()):
+            row[index] = 0
             likely = np.flatnonzero(row > 0.75 * TWIN_RATIO)
-            waiting[index] = [other for other in likely[np.argsort(-row[likely], kind="stable")] if other != index]
+            waiting[index] = likely[np.argsort(-row[likely], kind="stable")]
         twins: dict[int, int] = {}
         step = 1  # the first candidate is usually the twin, if there is one
         while couples := [(index, int(other)) for index, others in waiting.items() for other in others[:step]]:

@@ -19,6 +19,7 @@ from safetensors.torch import load_file, save_file
 
 from conceptlens.engine import InputError, Session, Settings, Task
 from conceptlens.engine.spaces.cache import cache_entries, models_on_disk
+from conceptlens.engine.spaces.tokenizer import TokenizerProcess
 
 FAMILIES = [
     "llama",
@@ -122,6 +123,16 @@ def test_the_tokenizers_process_is_started_again_and_ends_with_its_space(tiny_ll
     del space
     gc.collect()
     assert running() <= before
+
+
+def test_a_tokenizer_that_the_library_remarks_on():
+    from tokenizers import Tokenizer, models
+
+    definition = json.loads(Tokenizer(models.WordLevel({"a": 0, "b": 1}, "a")).to_str())
+    definition["model"]["vocab"]["b"] = 5
+    tokenizer = TokenizerProcess("holes", json.dumps(definition).encode, {})
+    assert json.loads(tokenizer.definition())["model"]["vocab"] == {"a": 0, "b": 5}
+    assert tokenizer.encode(["b"]) == [[5]]
 
 
 def test_a_classifier_does_not_get_its_input_embedding(tmp_path):

@@ -160,17 +160,19 @@ def _scene(context: Context, rows: Rows, effect: str) -> Scene:
     ]
     legend = [Key(name, colour) for name, colour in zip(labels, colours)] if len(ids) <= 12 else []
     legend += [Key("mean", "ink", "line"), *([Key("layer 0, the baseline", "ink", "dashed")] * ("0" in ticks))]
+    shown = {sign for row in signs for sign in row}
+    meanings = {meaning.sign: label for label, meaning in reversed(VERDICTS.items())} | {"◕": "distinct, qualified"}
+    legend += [Key(f"{sign} {label}", "ink", "text") for sign, label in reversed(meanings.items()) if sign in shown]
     table = Table(tuple(rows[0]), [Row(tuple(row.values())) for row in rows])
     return Scene(panels, _sentence(effect, means, titles, ticks), table, legend)
 
 
 def _sentence(effect: str, means: np.ndarray, titles: Sequence[str], ticks: Sequence[str]) -> str:
-    key = "  ".join(f"{meaning.sign} {label}" for label, meaning in list(VERDICTS.items())[:5])
     if not np.isfinite(means).any():
-        return f"No concept here could be tested for “{effect}”. {key}"
+        return f"No concept here could be tested for “{effect}”."
     best = int(np.nanargmax(means))
     baseline = f", against {means[ticks.index('0')]:.2f} at layer 0" if "0" in ticks else ""
     return (
         f"The mean effect is highest in {titles[best]}: {means[best]:.2f}{baseline}. Picking the best of many "
-        f"spaces flatters it. Click a cell to open its space.\n{key}  ◕ distinct, with a qualifier"
+        f"spaces flatters it. Click a cell to open its space."
     )
