@@ -1,5 +1,6 @@
 """The spaces that are open, and the analyses that run in them."""
 
+import gc
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -83,10 +84,17 @@ class Session:
 
     def _finish(self, spec: SpaceSpec, loading: _Loading, space: Space | None) -> None:
         with self._lock:
-            if self._loading.get(spec) is loading:
-                del self._loading[spec]
-                if space:
-                    self._spaces[spec] = space
+            if self._loading.get(spec) is not loading:
+                return
+            del self._loading[spec]
+            if space is None:
+                return
+            before = len(self._spaces)
+            self._spaces[spec] = space
+            dropped = len(self._spaces) <= before
+        # A space and its results refer to each other. The window, which collects for itself, turns gc off.
+        if dropped and gc.isenabled():
+            gc.collect()
 
     def cancel_loading(self, keep: SpaceSpec | None = None) -> None:
         with self._lock:

@@ -126,13 +126,13 @@ def _label(
         return "too-few", f"It has {usable}, and a test needs {LEAST_WORDS}. Add words, or use a layer."
     if coherent and not coherent.passed:
         if coherent.q is not None and coherent.q <= LEVEL:
-            return ("incoherent", "Its words are only a little more alike than random words, too little to count.")
+            return "incoherent", "Its words are only a little more alike than random words, too little to count."
         return "incoherent", "Nothing shows that its words are more alike than random words."
     shared = "Its words share a direction" if coherent else f"Coherence is untested without {need}"
     if twin:
         return "indistinct", f"{shared}, but nothing shows that they differ from those of {twin}."
     if distinct and distinct.passed:
-        return ("distinct", f"{shared}, {'and' if coherent else 'but'} the model tells them from its siblings' words.")
+        return "distinct", f"{shared}, {'and' if coherent else 'but'} the model tells them from its siblings' words."
     if distinct:
         return "indistinct", f"{shared}, but nothing shows that they differ from its siblings' words."
     if distinction and distinction.own_words < LEAST_WORDS:

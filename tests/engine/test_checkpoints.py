@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+import weakref
 from pathlib import Path
 
 import h5py
@@ -17,7 +18,7 @@ import torch
 import toys
 from safetensors.torch import load_file, save_file
 
-from conceptlens.engine import InputError, Session, Settings, Task
+from conceptlens.engine import InputError, Session, Settings, Task, open_project
 from conceptlens.engine.spaces.cache import cache_entries, models_on_disk
 from conceptlens.engine.spaces.tokenizer import TokenizerProcess
 
@@ -133,6 +134,17 @@ def test_a_tokenizer_that_the_library_remarks_on():
     tokenizer = TokenizerProcess("holes", json.dumps(definition).encode, {})
     assert json.loads(tokenizer.definition())["model"]["vocab"] == {"a": 0, "b": 5}
     assert tokenizer.encode(["b"]) == [[5]]
+
+
+def test_a_session_lets_go_of_old_models(tiny_llama, tmp_path):
+    session, spaces = Session("cpu"), []
+    for number in range(5):
+        project = open_project("emotions", model=str(shutil.copytree(tiny_llama, tmp_path / str(number))))
+        spaces.append(weakref.ref(session.space(project.settings.space, Task())))
+        session.analyse(project)
+        gc.collect()  # so that it grows old, as in a long sweep
+    open_space(tiny_llama, session)
+    assert [space() is None for space in spaces] == [True, True, True, False, False]
 
 
 def test_a_classifier_does_not_get_its_input_embedding(tmp_path):

@@ -122,9 +122,8 @@ def test_a_sampled_cloud_is_marked_partial_and_names_the_right_rows(planted, mon
     monkeypatch.setattr(token_plot, "_INSTANT_NUMBERS", 100_000)
     session = Session("cpu")
     study = session.study(open_project("animals", model=planted), Task())
-    quick, full = (
-        build_scene(Context(session, study, Figure(view="simplex"), pace=pace)) for pace in ("instant", "quick")
-    )
+    figure = Figure(view="orthogonality", options={"plot": "pair"})  # which has no other slow numbers
+    quick, full = (build_scene(Context(session, study, figure, pace=pace)) for pace in ("instant", "quick"))
     sample, cloud = quick.panels[0].marks[0], full.panels[0].marks[0]
     assert quick.partial and not full.partial and sample.step > 1
     assert np.allclose(sample.positions, cloud.positions[:: sample.step], atol=1e-4)
