@@ -40,11 +40,11 @@ def lda(rows: Tensor, sets: Sets) -> Tensor:
         directions[few] = _solve_among_tokens(rows, [sets[index] for index in few])
     for index, members in enumerate(sets):
         if len(members) > most:
-            centred = _centred(rows, members, means[index])
+            centred = rows.index_select(0, torch.as_tensor(members, device=rows.device)).sub_(means[index])
             if len(members) < rows.shape[1]:
                 products = gram(centred)
             else:
-                scatter = _grown(scatter, rows, members, means[index])
+                scatter = _grown(scatter, members, centred, means[index])
                 products = scatter.matrix
             directions[index] = _solve_large(centred, products, means[index])
     directions = unit(directions)
@@ -70,18 +70,12 @@ def _ridge(norms: Tensor, frobenius: Tensor, count: Tensor | int, width: int, sc
     return torch.where(usable, count * weight * variance / (1 - weight), torch.inf)
 
 
-def _centred(rows: Tensor, members: np.ndarray, mean: Tensor) -> Tensor:
-    return rows.index_select(0, torch.as_tensor(members, device=rows.device)).sub_(mean)
-
-
-def _grown(part: _Scatter | None, rows: Tensor, members: np.ndarray, mean: Tensor) -> _Scatter:
+def _grown(part: _Scatter | None, members: np.ndarray, centred: Tensor, mean: Tensor) -> _Scatter:
     """A set's scatter. If it holds all of `part`, as a parent does its child, only its other rows are multiplied."""
-    others = np.setdiff1d(members, part.members) if part else members
-    if part is None or len(others) + len(part.members) != len(members):
-        return _Scatter(members, mean, gram(_centred(rows, members, mean).T))
-    shift = part.mean - mean
-    matrix = gram(_centred(rows, others, mean).T).add_(part.matrix).addr_(shift, shift, alpha=len(part.members))
-    return _Scatter(members, mean, matrix)
+    if part is None or not np.isin(part.members, members).all():
+        return _Scatter(members, mean, gram(centred.T))
+    others, shift = centred[np.flatnonzero(~np.isin(members, part.members))], part.mean - mean
+    return _Scatter(members, mean, gram(others.T).add_(part.matrix).addr_(shift, shift, alpha=len(part.members)))
 
 
 def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:

@@ -108,7 +108,8 @@ class Family:
     def _twins(self, indices: Sequence[int]) -> list[int | None]:
         """For each, the most alike sibling that has nearly the same words, or that it cannot be told from."""
         # Shared words only raise this estimate of the likeness, so a low one rules a sibling out.
-        likeness = (self._scaled[list(indices)] @ self._scaled.T).masked_fill_(self._sizes < LEAST_WORDS, 0)
+        rows, small = list(indices), self._sizes < LEAST_WORDS
+        likeness = (self._scaled[rows] @ self._scaled.T).masked_fill_(small | small[rows, None], 0)
         waiting = {}
         for index, row in zip(indices, likeness.cpu().numpy()):
             row[index] = 0

@@ -1,5 +1,6 @@
 """Every concept's verdict, corrected for the size of the tree and put in words."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -16,8 +17,6 @@ from .related import Relatedness, test_relatedness
 from .spelling import told_by_capitals
 
 _SUGGESTIONS = 12
-_PIECE = 3
-"""Letters in the shortest suggestion."""
 
 
 def judge_concepts(study: Study) -> dict[str, Verdict]:
@@ -34,9 +33,7 @@ def judge_concepts(study: Study) -> dict[str, Verdict]:
 
     exploratory = set(study.hierarchy.lineage(*(concept.id for concept in study.hierarchy if concept.exploratory)))
     capitalised = told_by_capitals(study, tested)
-    listed: dict[str, list[str]] = {}
-    for text in study.task.checking(study.matches):
-        listed.setdefault(text[:_PIECE], []).append(text)
+    listed = _sorted_by_initial(study)
     verdicts = {}
     for id in words:
         study.task.check()
@@ -67,11 +64,20 @@ def _background_needed(study: Study, words: Sequence[Word]) -> str | None:
     return kind and f"more {kind} in the background"
 
 
+def _sorted_by_initial(study: Study) -> dict[str, list[str]]:
+    """The project's entries. One sort of them all would stall the window."""
+    groups: dict[str, list[str]] = {}
+    for text in study.task.checking(study.matches):
+        groups.setdefault(text[:1], []).append(text)
+    return {initial: sorted(texts) for initial, texts in groups.items()}
+
+
 def _without_pieces(suggestions: Sequence[str], own: set[str], listed: dict[str, list[str]]) -> tuple[str, ...]:
     """The token `kangar` is near the mammals only because it starts their word `kangaroo`."""
 
     def is_piece(word: str) -> bool:
-        return any(text in own for text in listed.get(word[:_PIECE], ()) if text.startswith(word))
+        texts = listed.get(word[:1], [])
+        return not own.isdisjoint(texts[bisect_left(texts, word) : bisect_left(texts, word + "\U0010ffff")])
 
     return tuple(word for word in suggestions if not is_piece(word))[:_SUGGESTIONS]
 
