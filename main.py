@@ -53,8 +53,8 @@ def analyse(flags: Namespace) -> None:
         _refuse_to_replace(flags.out, *[flags.file] * (flags.out.suffix not in sources.RESULTS_SUFFIXES))
     with output.shown_task() as task:
         analysis = Session(flags.device).analyse(project, task, words=bool(flags.words or flags.json or flags.out))
-    if flags.out:
-        results.save_results(analysis, flags.out)
+        if flags.out:
+            results.save_results(analysis, flags.out, task)
     if flags.json:
         output.print_json({**to_json(analysis), "methods": methods_paragraph(analysis)})
         return

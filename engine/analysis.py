@@ -3,14 +3,17 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from .concepts.project import Project
 from .geometry.estimators import MIN_TOKENS
 from .relations import chain_relation, child_relation, many_cosines
+from .spaces.basis import SymmetricBasis
 from .spaces.space import SpaceInfo
 from .study import Study
+from .task import default_task
 from .verdicts.judge import judge_concepts, judge_edges
 from .verdicts.outcomes import Outcome, Verdict, WordFit
 from .verdicts.word_fit import word_fits
@@ -26,11 +29,18 @@ class ConceptResult:
     words: int
     found: int
     tokens: int
-    vector: np.ndarray | None = field(repr=False, compare=False)
     norm: float | None
+    working_vector: np.ndarray = field(repr=False, compare=False)
+    """Along the space's working axes. Zero if there is none."""
+    basis: SymmetricBasis = field(repr=False, compare=False)
     note: str = ""
     """Why there is no vector."""
     verdict: Verdict | None = None
+
+    @cached_property
+    def vector(self) -> np.ndarray | None:
+        """In the paper's whitened coordinates."""
+        return self.basis.express(self.working_vector, default_task()) if self.norm else None
 
 
 @dataclass(frozen=True)
@@ -57,14 +67,21 @@ class Analysis:
     """How many of `matches` have no vector."""
     chains: Mapping[tuple[str, str, str], float | None]
     """Relation d, by (grandparent, parent, child)."""
-    mean: np.ndarray = field(repr=False, compare=False)
-    whitener: np.ndarray | None = field(repr=False, compare=False)
-    """None for the Euclidean product."""
+    basis: SymmetricBasis = field(repr=False, compare=False)
     judged: bool = False
     fits: Mapping[str, Mapping[str, WordFit]] = field(default_factory=dict, repr=False)
 
     def __getitem__(self, name: str) -> ConceptResult:
         return self.concepts[self.project.hierarchy.find(name)]
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.basis.mean
+
+    @property
+    def whitener(self) -> np.ndarray:
+        """A model's row r has the whitened vector (r − mean) @ whitener."""
+        return self.basis.whitener(default_task())
 
 
 def finite(value: float) -> float | None:
@@ -85,8 +102,9 @@ def measure(study: Study) -> Analysis:
             words=len(set(map(str.lower, study.entries[id]))),
             found=len({word.text.lower() for word in study.words[id]}),
             tokens=tokens,
-            vector=vector if norm else None,
             norm=norm or None,
+            working_vector=vector,
+            basis=study.space.basis,
             note="" if norm else _why_no_vector(tokens),
         )
     by_id = dict(zip(ids, vectors))
@@ -100,10 +118,8 @@ def measure(study: Study) -> Analysis:
         zip(triples, map(finite, many_cosines([chain_relation(*triple) for triple in triples], by_id).tolist()))
     )
     left_out = sum(not match.word.tokens for match in study.matches.values())
-    whitening = study.space.whitening
-    whitener = None if whitening.matrix is None else study.space.memo.get("whitener", whitening.matrix.cpu().numpy)
-    mean = whitening.mean.cpu().numpy()
-    return Analysis(study.project, study.space.info, study.matches, concepts, edges, left_out, chains, mean, whitener)
+    space = study.space
+    return Analysis(study.project, space.info, study.matches, concepts, edges, left_out, chains, space.basis)
 
 
 def _why_no_vector(tokens: int) -> str:

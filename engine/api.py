@@ -25,7 +25,7 @@ from .scenes.scene import Scene
 from .session import Session
 from .settings import Settings
 from .study import Study
-from .task import Task
+from .task import Task, default_task
 
 Source = Project | str | Path | Mapping[str, Any]
 
@@ -34,10 +34,6 @@ Source = Project | str | Path | Mapping[str, Any]
 def shared_session(device: str) -> Session:
     """Later calls reuse the spaces and results of earlier ones."""
     return Session(device)
-
-
-def default_task() -> Task:
-    return Task(on_notice=warnings.warn)
 
 
 def open_project(source: Source, choices: Choices | None = None, **settings: Any) -> Project:

@@ -115,7 +115,7 @@ def gaussian(scope: Scope) -> Iterator[Sample]:
     def build() -> Space:
         matrix = torch.from_numpy(generator(seed, "gaussian").standard_normal((rows, space.info.width), np.float32))
         lexicon = Lexicon([f" row {row}" for row in range(rows)])
-        identity = Whitening(torch.zeros_like(space.whitening.mean))
+        identity = Whitening.centring(torch.zeros_like(space.whitening.mean))
         return VocabularySpace(replace(space.info, rows=rows), matrix, lexicon, identity, None)
 
     return _on_other_rows(scope, space.derived("gaussian", build, (seed, rows)), "gaussian")

@@ -17,6 +17,7 @@ from .hdf5 import writing_hdf5
 from .methods import methods_paragraph
 from .summary import tidy_rows, to_json
 from .tables import write_records
+from .task import Task, default_task
 from .verdicts.outcomes import Outcome
 
 FORMAT = 1
@@ -29,7 +30,7 @@ def check_results_name(path: Path) -> None:
         raise InputError(f"Results cannot be saved as “{path.name}”. End the name in {', '.join(SUFFIXES)}.")
 
 
-def save_results(analysis: Analysis, target: str | Path) -> None:
+def save_results(analysis: Analysis, target: str | Path, task: Task | None = None) -> None:
     path = Path(target)
     check_results_name(path)
     if path.suffix.lower() == ".csv":
@@ -38,7 +39,7 @@ def save_results(analysis: Analysis, target: str | Path) -> None:
         write_text(path, json.dumps(to_json(analysis), indent=1, ensure_ascii=False, allow_nan=False))
     else:
         with writing_hdf5(path) as file:
-            write_analysis(file, analysis)
+            write_analysis(file, analysis, task or default_task())
 
 
 def put(group: h5py.Group, name: str, values: Any, description: str, kind: Any = float) -> None:
@@ -57,7 +58,7 @@ def _group(parent: h5py.Group, name: str, description: str) -> h5py.Group:
     return group
 
 
-def write_analysis(root: h5py.Group, analysis: Analysis, whitener: bool = True) -> None:
+def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: bool = True) -> None:
     space = analysis.space
     project = analysis.project.pinned(space.model, space.revision)
     root.attrs.update({"description": "ConceptLens results", "format": FORMAT, "seed": project.settings.seed})
@@ -70,9 +71,9 @@ def write_analysis(root: h5py.Group, analysis: Analysis, whitener: bool = True) 
     whitening = _group(root, "space", "A model's row r has the whitened vector (r - mean) @ whitener.")
     put(whitening, "mean", analysis.mean, "The mean row.", np.float32)
     if whitener:
-        matrix = np.eye(space.width) if analysis.whitener is None else analysis.whitener
+        matrix = analysis.basis.whitener(task)
         put(whitening, "whitener", matrix, "The symmetric inverse root of the covariance, or the identity.", np.float32)
-    _write_concepts(root, analysis)
+    _write_concepts(root, analysis, task)
     _write_words(root, analysis)
 
     row = {id: number for number, id in enumerate(analysis.concepts)}
@@ -111,7 +112,7 @@ def write_analysis(root: h5py.Group, analysis: Analysis, whitener: bool = True) 
     _write_test(_group(tests, "related", about), [edge.related for edge in edges])
 
 
-def _write_concepts(root: h5py.Group, analysis: Analysis) -> None:
+def _write_concepts(root: h5py.Group, analysis: Analysis, task: Task) -> None:
     results = list(analysis.concepts.values())
     group = _group(root, "concepts", "One row a concept, in tree order. Counts include descendants.")
     for name, description, kind in (
@@ -123,8 +124,9 @@ def _write_concepts(root: h5py.Group, analysis: Analysis) -> None:
         ("norm", "The length of its vector. NaN if it has none.", float),
     ):
         put(group, name, [getattr(result, name) for result in results], description, kind)
-    missing = np.full(analysis.space.width, np.nan)
-    vectors = np.reshape([missing if r.vector is None else r.vector for r in results], (-1, len(missing)))
+    working = np.reshape([result.working_vector for result in results], (-1, analysis.space.width))
+    vectors = analysis.basis.express(working, task)
+    vectors[[result.norm is None for result in results]] = np.nan
     put(group, "vector", vectors, "Its vector, in whitened coordinates. NaN if it has none.", np.float32)
     verdicts = [result.verdict for result in results]
     put(group, "verdict", [verdict and verdict.label for verdict in verdicts], "Its verdict.", str)

@@ -14,7 +14,7 @@ from .analysis import Analysis, measure, with_verdicts, with_word_fits
 from .concepts.project import Project
 from .memo import Memo
 from .settings import SpaceSpec
-from .spaces.device import choose_device, is_out_of_memory
+from .spaces.device import choose_device, with_cpu_fallback
 from .spaces.layer import open_layer
 from .spaces.locate import local_fingerprint
 from .spaces.space import Space
@@ -102,18 +102,18 @@ class Session:
                 self._loading.pop(spec).task.cancel()
 
     def run(self, work: Callable[[], T], task: Task) -> T:
-        """Do `work`. If the GPU's memory runs out, do it again on the CPU, and say so."""
-        try:
+        """Do `work`. If the GPU's memory runs out, the session moves to the CPU and does it again."""
+        started_on = self.device
+
+        def on(device: torch.device) -> T:
+            if device != started_on:
+                with self._lock:
+                    self.device = device
+                    self._spaces.clear()
+                torch.cuda.empty_cache()
             return work()
-        except RuntimeError as error:
-            if self.device.type == "cpu" or not is_out_of_memory(error):
-                raise
-        task.on_notice(f"The memory of {self.device} ran out, so the work goes on on the CPU.")
-        with self._lock:
-            self.device = torch.device("cpu")
-            self._spaces.clear()
-        torch.cuda.empty_cache()
-        return work()
+
+        return with_cpu_fallback(on, started_on, task)
 
     def study(self, project: Project, task: Task) -> Study:
         return Study(project, self.space(project.settings.space, task), task)

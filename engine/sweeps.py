@@ -65,9 +65,8 @@ def _analyse(job: Job, task: Task) -> bytes:
         data, rows = io.BytesIO(), []
         with h5py.File(data, "w") as file:
             for layer, analysis in zip(layers, analyse_layers(session, job.project, layers, job.only, task)):
-                write_analysis(
-                    file.create_group(UNEMBEDDING if layer is None else f"layer-{layer}"), analysis, whitener=False
-                )
+                group = file.create_group(UNEMBEDDING if layer is None else f"layer-{layer}")
+                write_analysis(group, analysis, task, whitener=False)
                 rows += comparison_rows(analysis)
             put(file, "rows", json.dumps(rows), "The rows of the tidy table, as JSON.", str)
         return data.getvalue()

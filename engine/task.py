@@ -2,6 +2,7 @@
 
 import math
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -70,3 +71,8 @@ class Task:
     def permit_download(self, what: str, size: int) -> None:
         if size > self.download_limit:
             raise LargeDownload(what, size)
+
+
+def default_task() -> Task:
+    """For a caller from Python, to whom a notice is a warning."""
+    return Task(on_notice=warnings.warn)

@@ -115,7 +115,7 @@ class Exports(QObject):
         def write(task: Task) -> None:
             from ..engine.results import save_results
 
-            save_results(self._background.session().analyse(project, task), path)
+            save_results(self._background.session().analyse(project, task), path, task)
 
         self._run(path, write)
 

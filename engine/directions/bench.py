@@ -172,7 +172,8 @@ def run_bench(study: Study, concept: str, inputs: Inputs) -> Bench:
         return Interval(float(np.mean(values)), *np.quantile(values, [0.025, 0.975]).tolist())
 
     has_rivals = len(rivals) >= _LEAST_HELD
-    found = {s: d.vector for s in study.task.each("Fitting directions", list(SOURCES)) if (d := training.direction(s))}
+    sources = study.task.each("Fitting directions", list(SOURCES))
+    found = {source: direction.working_vector for source in sources if (direction := training.direction(source))}
     if not found:
         raise InputError(f"{study.name(concept)} has too few usable words to fit on. Add words, or use a layer.")
     vectors = torch.stack(list(found.values()))
@@ -200,5 +201,5 @@ def _stability(training: Training, source: str) -> float | None:
         training.study.task.check()
         first, second = (half.direction(source) for half in training.halves(number))
         if first and second:
-            cosines.append(float(first.vector @ second.vector))
+            cosines.append(float(first.working_vector @ second.working_vector))
     return float(np.mean(cosines)) if cosines else None

@@ -3,29 +3,36 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import safetensors.torch
 from torch import Tensor
 
 from ..files import replacing
 from ..spaces.space import Space
+from ..task import default_task
 
 
 @dataclass(frozen=True)
 class Direction:
-    vector: Tensor
-    """Of length 1, in whitened coordinates."""
+    working_vector: Tensor
+    """Of length 1, along the space's working axes."""
     space: Space
     source: str
 
     @property
+    def vector(self) -> np.ndarray:
+        """In the paper's whitened coordinates, as a concept's vector is."""
+        return self.space.basis.express(self.working_vector.cpu().numpy(), default_task())
+
+    @property
     def addend(self) -> Tensor:
         """Add α times this to a hidden state to move it by α along the direction."""
-        return self.space.whitening.addend(self.vector)
+        return self.space.whitening.addend(self.working_vector)
 
     @property
     def reader(self) -> Tensor:
         """A hidden state's product with this is its position along the direction, plus a constant."""
-        return self.space.whitening.reader(self.vector)
+        return self.space.whitening.reader(self.working_vector)
 
     @property
     def layer(self) -> int:

@@ -1,8 +1,15 @@
 """Which processor does the maths."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import torch
 
 from ..errors import InputError
+from ..task import Task
+
+T = TypeVar("T")
+CPU = torch.device("cpu")
 
 
 def available_devices() -> list[str]:
@@ -20,8 +27,19 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def is_out_of_memory(error: BaseException) -> bool:
+def _is_out_of_memory(error: BaseException) -> bool:
     """MPS and cuBLAS report it as a plain RuntimeError."""
     return isinstance(error, torch.OutOfMemoryError) or (
         isinstance(error, RuntimeError) and any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED"))
     )
+
+
+def with_cpu_fallback(work: Callable[[torch.device], T], device: torch.device, task: Task) -> T:
+    """Do `work` on `device`. If a GPU's memory runs out, do it again on the CPU, and say so."""
+    try:
+        return work(device)
+    except RuntimeError as error:
+        if device == CPU or not _is_out_of_memory(error):
+            raise
+    task.on_notice(f"The memory of {device} ran out, so the work goes on on the CPU.")
+    return work(CPU)

@@ -73,7 +73,7 @@ class LayerSpace(Space):
         info = SpaceInfo(
             model, states.commit, states.layer, states.layers, len(matrix), matrix.shape[1], 0, str(device)
         )
-        super().__init__(info, matrix, tested, Whitening(matrix.mean(0).to(device), of_states=True), None)
+        super().__init__(info, matrix, tested, Whitening.centring(matrix.mean(0).to(device)), None)
 
     def for_words(self, texts: Sequence[str]) -> Self:
         """Whitened without the project's own words, so that a word scores the same wherever else it is listed."""

@@ -19,6 +19,7 @@ from ..memo import Memo
 from ..settings import Forms, Product
 from ..task import Task
 from ..words import Match, Word
+from .basis import SymmetricBasis
 from .lexicon import readable
 from .whitening import Whitening
 
@@ -117,6 +118,10 @@ class Space(ABC):
 
         return self.derived(product, other)
 
+    @property
+    def basis(self) -> SymmetricBasis:
+        return self.derived("basis", lambda: SymmetricBasis(self.whitening, self.folder))
+
     def derived(self, name: Hashable, build: Callable[[], T], version: object = None) -> T:
         """One of the few large things that are built once for this space. Only its latest `version` is kept."""
         kept = self._derived.get(name)
@@ -164,7 +169,7 @@ class Space(ABC):
 
     def cloud(self, axes: Tensor, step: int = 1) -> Tensor:
         """Every `step`th row of `matrix` along whitened axes. Moving the axes is cheaper than whitening the rows."""
-        moved = self.whitening.for_rows(axes)
+        moved = self.whitening.as_weights(axes)
         return project_rows(self.matrix[::step], moved) - moved @ self.whitening.mean
 
 

@@ -16,6 +16,8 @@ from ..hdf5 import reading_hdf5, writing_hdf5
 from ..task import Task
 
 Arrays = dict[str, np.ndarray]
+_LAYOUT = 2
+"""Raise it when what any cache file means changes. A file of another layout is rebuilt."""
 
 
 def pack(texts: Iterable[str]) -> np.ndarray:
@@ -62,13 +64,15 @@ class Writer:
 
 
 def read_arrays(path: Path) -> Arrays | None:
-    """Every dataset, memory-mapped. None if the file is missing or damaged."""
+    """Every dataset, memory-mapped. None if the file is missing, damaged or of another layout."""
     try:
         with reading_hdf5(path) as file:
+            if file.attrs["layout"] != _LAYOUT:
+                return None
             sums = json.loads(file.attrs["checksums"])
-            layout = {name: (file[name].id.get_offset(), file[name].dtype, file[name].shape) for name in sums}
+            places = {name: (file[name].id.get_offset(), file[name].dtype, file[name].shape) for name in sums}
         arrays: Arrays = {}
-        for name, (offset, dtype, shape) in layout.items():
+        for name, (offset, dtype, shape) in places.items():
             if 0 in shape:
                 arrays[name] = np.empty(shape, dtype)
             elif _file_checksum(path, offset, dtype.itemsize * int(np.prod(shape))) == sums[name]:
@@ -92,7 +96,7 @@ def writing(path: Path) -> Iterator[Writer]:
     with writing_hdf5(path, flush=False) as file:
         writer = Writer(file)
         yield writer
-        file.attrs["checksums"] = json.dumps(writer.sums)
+        file.attrs.update(layout=_LAYOUT, checksums=json.dumps(writer.sums))
 
 
 @contextmanager

@@ -32,8 +32,7 @@ def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> Vocab
         lexicon = Lexicon(labels)
         if "tokenizer" in arrays:
             lexicon = TokenizerLexicon(tokenizer or TokenizerProcess(model, arrays["tokenizer"].tobytes, {}), labels)
-        parts = (store.to_tensor(arrays[name]).to(device) for name in ("mean", "matrix", "axes", "variances"))
-        whitening, rows = Whitening(*parts), store.to_tensor(arrays["rows"])  # type: ignore[arg-type]
+        whitening, rows = Whitening.from_arrays(arrays, device), store.to_tensor(arrays["rows"])
         layers, weight_bytes = arrays["model"].tolist() if "model" in arrays else (0, 0)
         info = SpaceInfo(
             model, commit, None, layers, len(rows), rows.shape[1], whitening.rank, str(device), weight_bytes

@@ -1,8 +1,7 @@
 """The map from a model's coordinates to the space in which angles mean something, and the two maps back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 import torch
@@ -11,10 +10,12 @@ from torch import Tensor
 from ..errors import InputError
 from ..geometry.estimators import shrinkage
 from ..geometry.linalg import gram, lower_strips, mirrored, precise, staggered
+from ..geometry.triangular import eigenvalues_exceed, times_triangular, triangular_inverse
 from ..task import Task
 
 ReadRows = Callable[[int, int], Tensor]
 CHUNK_ROWS = 2048
+_TENSORS = ("mean", "matrix", "inverse")
 _NUISANCE_WEIGHT = 100
 _LEAST_SHRINKAGE = 0.5
 """Ledoit and Wolf's weight, about 0.05, best estimates the covariance. Its inverse then magnifies noise."""
@@ -22,53 +23,72 @@ _LEAST_SHRINKAGE = 0.5
 
 @dataclass(frozen=True)
 class Whitening:
-    """g = W (row − mean), with W the symmetric inverse root of the rows' covariance."""
+    """g = (row − mean) F, which has the identity for its covariance.
+
+    Any rotation of F would do as well. `basis.py` turns results to the axes of the symmetric one.
+    """
 
     mean: Tensor
+    rank: int
     matrix: Tensor | None = None
-    """W, or None for the identity."""
-    axes: Tensor | None = None
-    variances: Tensor | None = None
-    """The covariance's eigenvectors (as rows) and eigenvalues, without those at the noise floor."""
+    """F, or None for the identity."""
+    inverse: Tensor | None = None
+    """Below full rank, the pseudo-inverse."""
+    triangular: bool = False
+    """F is upper triangular. Otherwise it is symmetric."""
     of_states: bool = False
     """The rows are hidden states. Otherwise they are unembedding rows, which read states."""
 
-    @property
-    def rank(self) -> int:
-        return len(self.mean if self.variances is None else self.variances)
+    @classmethod
+    def centring(cls, mean: Tensor) -> "Whitening":
+        return cls(mean, len(mean))
 
-    def centred_only(self) -> Self:
-        return replace(self, matrix=None, axes=None, variances=None)
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], device: torch.device) -> "Whitening":
+        mean, matrix, inverse = (torch.from_numpy(arrays[name]).to(device) for name in _TENSORS)
+        rank, triangular = arrays["form"].tolist()
+        return cls(mean, rank, matrix, inverse, bool(triangular))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        tensors = {name: getattr(self, name).cpu().numpy() for name in _TENSORS}
+        return {**tensors, "form": np.array([self.rank, self.triangular])}
+
+    def centred_only(self) -> "Whitening":
+        return replace(Whitening.centring(self.mean), of_states=self.of_states)
 
     def apply(self, rows: Tensor) -> Tensor:
-        return self.for_rows(rows - self.mean)
+        return self.from_row(rows - self.mean)
 
-    def for_rows(self, vectors: Tensor) -> Tensor:
-        """W v: its product with a centred row equals g · v."""
-        return vectors if self.matrix is None else vectors @ self.matrix
+    def from_row(self, offsets: Tensor) -> Tensor:
+        """A difference of rows, whitened."""
+        if self.matrix is None:
+            return offsets
+        return times_triangular(offsets, self.matrix) if self.triangular else offsets @ self.matrix
 
     def as_row(self, vectors: Tensor) -> Tensor:
-        """W⁻¹ v: the difference of rows that whitens to v."""
-        if self.axes is None or self.variances is None:
-            return vectors
-        return (vectors @ self.axes.T * self.variances.sqrt()) @ self.axes
+        """The difference of rows that whitens to v."""
+        return vectors if self.inverse is None else vectors @ self.inverse
+
+    def as_weights(self, vectors: Tensor) -> Tensor:
+        """The weights whose product with a centred row equals g · v."""
+        return vectors if self.matrix is None else vectors @ self.matrix.T
+
+    def from_weights(self, weights: Tensor) -> Tensor:
+        return weights if self.inverse is None else weights @ self.inverse.T
 
     def reader(self, vectors: Tensor) -> Tensor:
         """The model-coordinate vector whose product with a hidden state scores that state along v."""
-        return self.for_rows(vectors) if self.of_states else self.as_row(vectors)
+        return self.as_weights(vectors) if self.of_states else self.as_row(vectors)
 
     def addend(self, vectors: Tensor) -> Tensor:
         """The model-coordinate vector that, added to a hidden state, moves that state by v."""
-        return self.as_row(vectors) if self.of_states else self.for_rows(vectors)
+        return self.as_row(vectors) if self.of_states else self.as_weights(vectors)
 
     def from_reader(self, vectors: Tensor) -> Tensor:
-        return self.as_row(vectors) if self.of_states else self.for_rows(vectors)
+        return self.from_weights(vectors) if self.of_states else self.from_row(vectors)
 
     def from_addend(self, vectors: Tensor) -> Tensor:
-        return self.for_rows(vectors) if self.of_states else self.as_row(vectors)
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: value.cpu().numpy() for name, value in vars(self).items() if isinstance(value, Tensor)}
+        return self.from_row(vectors) if self.of_states else self.from_weights(vectors)
 
 
 def fit_whitening(read: ReadRows, count: int, device: torch.device, task: Task) -> Whitening:
@@ -130,10 +150,20 @@ def _from_covariance(
     mean: Tensor, covariance: Tensor, rounding: float, device: torch.device, resolution: float = 2e-7
 ) -> Whitening:
     """`resolution` is the smallest eigenvalue, relative to the largest, that the products could resolve."""
+    mean = mean.float().to(device)
+
+    def noise_floor(largest: Tensor) -> float:
+        return max(rounding, resolution * float(largest), 1e-30)
+
+    # At full rank a Cholesky factor whitens as well as the eigenvectors do, and is quicker to find and to apply.
+    # The Frobenius norm is at least the largest eigenvalue, so a doubtful case is left to the eigenvectors.
+    if eigenvalues_exceed(covariance, noise_floor(torch.linalg.matrix_norm(covariance))):
+        factor = torch.linalg.cholesky(covariance, upper=True)
+        matrix, inverse = (each.float().contiguous().to(device) for each in (triangular_inverse(factor), factor))
+        return Whitening(mean, len(mean), matrix, inverse, triangular=True)
     variances, columns = torch.linalg.eigh(covariance)
-    dropped = int((variances <= max(rounding, resolution * float(variances[-1]), 1e-30)).sum())
+    dropped = int((variances <= noise_floor(variances[-1])).sum())
     if dropped == len(variances):
         raise InputError("All the rows of the matrix are the same, so it has no geometry. Choose another model.")
-    variances = variances[dropped:].float().to(device)
-    axes = columns.T[dropped:].float().contiguous().to(device)
-    return Whitening(mean.float().to(device), gram((axes * variances[:, None] ** -0.25).T), axes, variances)
+    variances, axes = (each[..., dropped:].float().to(device) for each in (variances, columns))
+    return Whitening(mean, len(variances), gram(axes * variances**-0.25), gram(axes * variances**0.25))

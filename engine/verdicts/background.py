@@ -105,7 +105,7 @@ def _unit_vectors(space: Space, words: list[Word], task: Task) -> np.ndarray:
         ids, sizes = token_lists(words[start : start + _CHUNK])
         centred = space.rows(ids).sub_(space.whitening.mean)
         sums = set_sums(centred, np.arange(len(ids)), sizes)
-        vectors[start : start + _CHUNK] = unit(space.whitening.for_rows(sums)).half().cpu()
+        vectors[start : start + _CHUNK] = unit(space.whitening.from_row(sums)).half().cpu()
     return vectors.numpy()
 
 
@@ -113,7 +113,7 @@ def background_of(study: Study) -> Background:
     space, settings = study.space, study.settings
     # A layer's own rows already are the project's background.
     supplied = settings.background if space.info.layer is None else ()
-    key = digest(space.product, settings.word_forms, sorted(supplied))
+    key = digest(space.product, space.whitening.triangular, settings.word_forms, sorted(supplied))
 
     def find_words() -> tuple[list[Word], int]:
         if supplied:

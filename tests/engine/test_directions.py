@@ -80,7 +80,9 @@ def test_the_logit_change_is_alpha_g_dot_v_plus_a_constant(tiny_llama, monkeypat
         plain_logits(model, model.model.norm, alpha * steerer.direction.addend) for alpha in (-1.5, 0)
     )
     change, space = steered - unsteered, steerer.direction.space
-    assert torch.allclose(change - change.mean(), -1.5 * space.cloud(steerer.direction.vector[None])[:, 0], atol=1e-3)
+    assert torch.allclose(
+        change - change.mean(), -1.5 * space.cloud(steerer.direction.working_vector[None])[:, 0], atol=1e-3
+    )
     monkeypatch.setattr(steerer, "_forward", None)  # the slider needs no new pass
     assert torch.allclose(steerer.logits(-1.5)[:2], torch.stack([unsteered, steered]), atol=1e-3)
 

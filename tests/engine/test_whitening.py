@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from conceptlens.engine import InputError, Task
+from conceptlens.engine.spaces.basis import SymmetricBasis
 from conceptlens.engine.spaces.whitening import fit_shrunk_whitening, fit_whitening
 
 
@@ -25,6 +26,27 @@ def test_an_ill_conditioned_matrix_is_whitened_as_in_float64():
     found = torch.nn.functional.normalize(whitening.apply(rows[:200])).double()
     assert whitening.rank == 300
     assert (found @ found.T - expected @ expected.T).abs().max() < 2e-4
+
+
+@pytest.mark.parametrize(("rows", "rank"), [(matrix(), 300), (matrix(0.01, 129), 129), (matrix()[:50], 49)])
+def test_results_are_along_the_axes_of_the_symmetric_root(rows, rank):
+    centred = rows.double() - rows.double().mean(0)
+    variances, axes = torch.linalg.eigh(centred.T @ centred / len(rows))
+    root = ((axes[:, -rank:] * variances[-rank:] ** -0.5) @ axes[:, -rank:].T).numpy()
+    whitening = whiten(rows)
+    basis = SymmetricBasis(whitening, None)
+    found, expected = basis.express(whitening.apply(rows).numpy(), Task()), centred.numpy() @ root
+    assert np.linalg.norm(basis.whitener(Task()) - root) < 1e-4 * np.linalg.norm(root)
+    assert np.linalg.norm(found - expected) < 1e-4 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize(("variance", "rank"), [(1e-4, 40), (3e-7, 40), (1e-7, 39), (0, 39)])
+def test_only_a_direction_under_the_noise_floor_is_dropped(variance, rank):
+    """The floor is 2e-7 of the largest variance, whichever factorisation finds the whitening."""
+    rows = matrix(width=40).double()
+    rows = torch.linalg.qr(rows - rows.mean(0))[0] * len(rows) ** 0.5
+    rows[:, 7] *= variance**0.5
+    assert whiten(rows.float()).rank == rank
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
