@@ -1,13 +1,22 @@
 """The spellings that a word stands for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache
 from typing import Any
 from unittest.mock import patch
 
 from ..settings import Forms
 
-_IRREGULAR_ENDINGS = ("foot", "goose", "ies", "louse", "mouse", "person", "self", "tooth")
+_CHANGES = {
+    "a": ("ae",), "an": ("en", "as"), "en": ("ina",), "ex": ("ices",), "ix": ("ices",), "o": ("i",), "os": ("oi",),
+    "on": ("a",), "um": ("a",), "us": ("i", "era"), "f": ("ves",), "fe": ("ves",), "y": ("ies",), "ey": ("ies",),
+    "z": ("zzes",), "s": ("",), "es": ("",), "zes": ("",), "is": ("es",), "ies": ("y",),
+}  # fmt: skip
+"""What inflect may put in the place of an ending. It makes a word that looks plural singular."""
+_IRREGULAR_ENDINGS = ("child", "foot", "goose", "louse", "mouse", "person", "self", "taco", "tooth")
+_IRREGULAR_WORDS = frozenset(
+    "a am an die has he her him his i is it its me mine my ox rom she that this was".split()  # noqa: SIM905
+)
 
 
 @cache
@@ -19,9 +28,11 @@ def _inflector() -> Any:
     return inflect.engine()
 
 
-def plural_stem(word: str) -> str | None:
-    """What a word's plural starts with, before at most five more letters. None if the word may be irregular."""
-    return None if len(word) <= 4 or word.endswith(_IRREGULAR_ENDINGS) else word[:-2]
+def may_have_plural(word: str, known: Set[str]) -> bool:
+    """False only if the word's plural is not among the `known` words, or is the word itself. All are in lower case."""
+    if word in _IRREGULAR_WORDS or word.endswith(_IRREGULAR_ENDINGS) or f"{word}s" in known or f"{word}es" in known:
+        return True
+    return any(word[:-cut] + new in known for cut in (1, 2, 3) for new in _CHANGES.get(word[-cut:], ()))
 
 
 def spellings(word: str, forms: Forms, worth_inflecting: Callable[[str], bool] = lambda _: True) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from .forms import plural_stem
+from .forms import may_have_plural
 from .tokenizer import TokenizerProcess
 from .tokenizer_server import ANCHOR
 
@@ -28,10 +28,6 @@ class Lexicon:
         return {text.lower() for text in self.word_ids}
 
     @cached_property
-    def _stems(self) -> set[str]:
-        return {text[: len(text) - cut] for text in self._folded for cut in range(6)}
-
-    @cached_property
     def _has_compounds(self) -> bool:
         return any("-" in text.strip("-") and text.replace("-", "").isalpha() for text in self._folded)
 
@@ -43,7 +39,7 @@ class Lexicon:
         """The same for the plural of a word in lower case."""
         if "-" in word:
             return self._has_compounds
-        return (stem := plural_stem(word)) is None or stem in self._stems or not word.isascii()
+        return may_have_plural(word, self._folded) or not word.isascii()
 
     def find(self, spellings: Sequence[str]) -> list[int | str]:
         """Each spelling's token, or the reason that it has none."""

@@ -1,6 +1,9 @@
+import inspect
 import os
+import re
 from itertools import combinations
 
+import inflect
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -63,9 +66,10 @@ def test_a_split_depends_on_the_words_and_not_their_order():
 def test_no_plural_is_ruled_out_unseen():
     net = wordnet()
     words = sorted({word for word in net.words(range(len(net.names))) if word.isalpha() and word.islower()})
-    for word in (*words, "myself", "this", "was", "salesperson", "cookies"):
+    special = set(re.findall(r'"([a-z]+)"', inspect.getsource(inflect).lower()))  # the words in its own tables
+    for word in (*words, *special, *(f"zq{word}" for word in special), "salesperson", "cookies"):
         plural = spellings(word, "expanded")[1].lower()
-        assert Lexicon([f" {plural}"]).may_hold_plural(word), (word, plural)
+        assert plural == word or Lexicon([f" {plural}"]).may_hold_plural(word), (word, plural)
     assert not Lexicon([" cats"]).may_hold_plural("camel")
     assert Lexicon([" sons-in-law"]).may_hold_plural("son-in-law")
 
