@@ -88,8 +88,8 @@ def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:
 
     def solve(target: Tensor) -> Tensor:
         if count < width:
-            return target - conjugate_gradients(system, centred @ target / ridge) @ centred
-        return conjugate_gradients(system, target)
+            return target - conjugate_gradients(system.mv, centred @ target / ridge) @ centred
+        return conjugate_gradients(system.mv, target)
 
     # Solving again for what is left over doubles the digits, and wins back those that float32 products lose.
     first = solve(mean)

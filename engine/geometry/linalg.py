@@ -1,5 +1,7 @@
 """Small pieces of linear algebra that the rest shares."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
@@ -46,14 +48,14 @@ def gram(rows: Tensor) -> Tensor:
     return mirrored(lower)
 
 
-def conjugate_gradients(system: Tensor, target: Tensor) -> Tensor:
-    """The x with system @ x = target to four digits or more, for a positive definite system."""
+def conjugate_gradients(system: Callable[[Tensor], Tensor], target: Tensor) -> Tensor:
+    """The x with system(x) = target to four digits or more, for a positive definite system."""
     solution, residual, direction = torch.zeros_like(target), target.clone(), target.clone()
     size = first = residual @ residual
     for step in range(10 * len(target)):
         if step % 4 == 0 and size <= 1e-9 * first:  # looking makes a GPU wait
             break
-        image = system @ direction
+        image = system(direction)
         length = size / (direction @ image).clamp_min(1e-37)
         solution += length * direction
         residual -= length * image

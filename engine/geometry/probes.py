@@ -3,7 +3,10 @@
 import torch
 from torch import Tensor
 
-from .linalg import gram, precise, unit
+from .linalg import conjugate_gradients, gram, precise, unit
+
+_MOST_STEPS = 50
+"""Newton's method needs about six."""
 
 
 def top_component(rows: Tensor) -> Tensor:
@@ -22,14 +25,26 @@ def logistic_probe(positive: Tensor, negative: Tensor) -> Tensor:
     labels = (torch.arange(len(rows), device=rows.device) < len(positive)).to(rows)
     balance = len(rows) / 2 * (labels / len(positive) + (1 - labels) / len(negative))
     penalised = torch.nn.functional.pad(torch.ones_like(positive[0]), (0, 1))
-    weights = torch.zeros_like(penalised)
-    search = torch.optim.LBFGS([weights], max_iter=100, tolerance_change=1e-7, line_search_fn="strong_wolfe")
 
-    def loss() -> Tensor:
-        logits = rows @ weights
-        weights.grad = (balance * (logits.sigmoid() - labels)) @ rows + weights * penalised
-        errors = torch.nn.functional.binary_cross_entropy_with_logits(logits, labels, balance, reduction="sum")
+    def loss(weights: Tensor) -> Tensor:
+        errors = torch.nn.functional.binary_cross_entropy_with_logits(rows @ weights, labels, balance, reduction="sum")
         return errors + (weights * penalised).square().sum() / 2
 
-    search.step(loss)
-    return weights[:-1].detach()
+    def newton_step(weights: Tensor) -> tuple[Tensor, Tensor]:
+        """And about twice what it will gain."""
+        chance = (rows @ weights).sigmoid()
+        slope = (balance * (chance - labels)) @ rows + weights * penalised
+        curvature = balance * chance * (1 - chance)
+        step = conjugate_gradients(lambda along: (curvature * (rows @ along)) @ rows + along * penalised, slope)
+        return step, step @ slope
+
+    # torch's own optimisers import its compiler, which takes longer than all of a bench's fits.
+    weights = torch.zeros_like(penalised)
+    for _ in range(_MOST_STEPS):
+        current, (step, gain) = loss(weights), newton_step(weights)
+        if gain <= 1e-4 * current:
+            return (weights - step)[:-1]
+        while loss(weights - step) > current:
+            step /= 2
+        weights = weights - step
+    return weights[:-1]

@@ -167,9 +167,11 @@ def test_an_interval_stays_open_at_a_perfect_score():
     assert 0.7 < low < 0.95 and high == 1
 
 
-def test_the_probe_equals_scikit_learn():
-    positive, negative = linalg.unit(rows(20, 30)), linalg.unit(rows(200, 30, 1) - 0.7)
-    fitted = LogisticRegression(class_weight="balanced", tol=1e-8).fit(
-        torch.cat([positive, negative]), [1] * 20 + [0] * 200
+@pytest.mark.parametrize(("few", "many", "width"), [(20, 200, 30), (2, 1000, 300), (400, 400, 5), (5, 20, 800)])
+@pytest.mark.parametrize("apart", [0, 0.7, 50])
+def test_the_probe_equals_scikit_learn(few, many, width, apart):
+    positive, negative = linalg.unit(rows(few, width)), linalg.unit(rows(many, width, 1) - apart)
+    fitted = LogisticRegression(class_weight="balanced", tol=1e-10, max_iter=1000).fit(
+        torch.cat([positive, negative]).double(), [1] * few + [0] * many
     )
-    assert np.allclose(probes.logistic_probe(positive, negative), fitted.coef_[0], atol=0.02)
+    assert np.allclose(probes.logistic_probe(positive, negative), fitted.coef_[0], atol=1e-3)
