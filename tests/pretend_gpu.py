@@ -16,6 +16,13 @@ def _is_gpu(value):
     return isinstance(value, torch.device | str) and str(value).startswith(("cuda", "mps"))
 
 
+class PretendEvent:
+    """transformers waits on one while it generates. Here the work is always done already."""
+
+    def __init__(self, **_):
+        self.record = self.synchronize = lambda *_: None
+
+
 class PretendGpu(TorchFunctionMode):
     calls = 0
 
@@ -27,8 +34,10 @@ class PretendGpu(TorchFunctionMode):
         kwargs, name = kwargs or {}, getattr(function, "__name__", "")
         tensors = [leaf for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, torch.Tensor)]
         there = any(map(_is_there, tensors))
-        if name == "__get__" and function.__self__ is torch.Tensor.device:
-            return self.device if there else CPU
+        if there and name == "__get__" and function.__self__ is torch.Tensor.device:
+            return self.device
+        if name in ("_parse_to", "device"):  # these only name a device
+            return function(*args, **kwargs)
         if there and name in ("numpy", "__array__"):
             raise TypeError("A GPU's tensor cannot become an array.")
         named = [value for value in (*args, kwargs.get("device")) if _is_gpu(value) or isinstance(value, torch.device)]
@@ -44,6 +53,8 @@ class PretendGpu(TorchFunctionMode):
                 raise RuntimeError(f"{name} was given tensors on two devices.")
             there = _is_there(args[0]) if name == "copy_" else there
             result = function(*args, **kwargs)
+            if name == "__set__" and function.__self__ is torch.Tensor.data:  # how a module moves its parameters
+                args[0].on_pretend_gpu = _is_there(args[1])
         made = [leaf for leaf in tree_leaves(result) if isinstance(leaf, torch.Tensor)] if there else []
         for tensor in made:
             tensor.on_pretend_gpu = True

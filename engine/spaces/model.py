@@ -14,6 +14,8 @@ from ..errors import InputError, format_bytes
 from ..settings import SpaceSpec
 from ..task import Task
 from .checkpoint import Checkpoint
+from .device import CPU
+from .few_rows import tune_for_few_rows
 from .locate import with_checkpoint
 from .unembedding import layer_count
 
@@ -67,21 +69,30 @@ class Model:
 
 
 def free_memory(device: torch.device) -> int:
-    return torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
+    if device.type != "cuda":
+        return psutil.virtual_memory().available
+    torch.cuda.empty_cache()  # or what the last model held would still count as taken
+    return torch.cuda.mem_get_info(device)[0]
 
 
-def _precision(checkpoint: Checkpoint, device: torch.device, task: Task) -> torch.dtype:
-    count, free = checkpoint.parameter_count(), free_memory(device)
-    if 4 * count * _HEADROOM <= free:
-        return torch.float32
-    if 2 * count * _HEADROOM <= free:
+def _placement(checkpoint: Checkpoint, device: torch.device, task: Task) -> tuple[torch.device, torch.dtype]:
+    """The quickest place that the model fits in, and the best precision that fits there."""
+    count = checkpoint.parameter_count() * _HEADROOM
+    for place in dict.fromkeys([device, CPU]):
+        free = free_memory(place)
+        if 2 * count > free:
+            continue
+        if place != device:
+            task.on_notice(f"{checkpoint.model} does not fit in the memory of {device}, so it runs on the CPU.")
+        if 4 * count <= free:
+            return place, torch.float32
         task.on_notice(
             f"{checkpoint.model} runs in bfloat16 to fit in memory, so its states are good to about two digits."
         )
-        return torch.bfloat16
+        return place, torch.bfloat16
     raise InputError(
-        f"{checkpoint.model} needs {format_bytes(2 * count * _HEADROOM)} of memory, and {format_bytes(free)} is free "
-        f"on {device}. Use its unembedding, which needs no more than its one tensor, or a smaller model."
+        f"{checkpoint.model} needs {format_bytes(2 * count)} of memory, and {format_bytes(free)} is free. "
+        "Use its unembedding, which needs no more than its one tensor, or a smaller model."
     )
 
 
@@ -103,7 +114,7 @@ def load_model(spec: SpaceSpec, device: torch.device, task: Task) -> Model:
 
 
 def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
-    dtype = _precision(checkpoint, device, task)
+    device, dtype = _placement(checkpoint, device, task)
     folder = checkpoint.whole()
     task.report(f"Loading {checkpoint.model}")
     import transformers
@@ -132,4 +143,5 @@ def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     task.check()
-    return Model(checkpoint.model, module.to(device).eval(), tokenizer, layer_count(checkpoint), causal)
+    tune_for_few_rows(module.to(device).eval())
+    return Model(checkpoint.model, module, tokenizer, layer_count(checkpoint), causal)

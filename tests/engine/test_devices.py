@@ -6,17 +6,20 @@ import numpy as np
 import pytest
 import torch
 import toys
-from pretend_gpu import PretendGpu
+from pretend_gpu import PretendEvent, PretendGpu
 
 from conceptlens.engine import Figure, InputError, Session, Task, open_project
-from conceptlens.engine.directions.bench import run_bench
+from conceptlens.engine.directions.bench import find_direction, run_bench
 from conceptlens.engine.directions.inputs import Inputs
+from conceptlens.engine.directions.steering import Steerer
 from conceptlens.engine.geometry import estimators
 from conceptlens.engine.registry import CONTROLS, VIEWS
 from conceptlens.engine.scenes.export import draw_figure
+from conceptlens.engine.spaces import model as models
 from conceptlens.engine.spaces.device import available_devices
 
 DEVICES = ["pretend cuda:0", "pretend mps", *available_devices()[:-1]]
+BACKGROUND = tuple(toys.ordinary_words()[::10])
 
 
 @pytest.fixture(params=DEVICES)
@@ -33,8 +36,19 @@ def session(request, monkeypatch, empty_cache):
                 load(*arguments)
 
         monkeypatch.setattr(made, "_load", load_there)
+        monkeypatch.setattr(models, "free_memory", lambda _: 10**10)
+        monkeypatch.setattr(torch, "Event", PretendEvent)
     with PretendGpu(made.device) if pretending else nullcontext():
         yield made
+
+
+def steering_numbers(session, project):
+    """A concept's vector, a direction from prompts, and the logits that it gives."""
+    study, vocabulary = (session.study(each, Task()) for each in (project, project.with_settings(layer=None)))
+    inputs = Inputs(toward_prompts=("The joy",), away_prompts=("The grief",))
+    direction = find_direction(study, "joy", "prompts", inputs)
+    logits = Steerer(study, vocabulary, direction, "The day").logits(2).cpu().numpy()
+    return session.analyse(project)["joy"].vector, direction.vector, logits
 
 
 @pytest.mark.parametrize("product", ["causal", "euclidean"])
@@ -70,6 +84,34 @@ def test_every_view_control_and_source_on_a_gpu(session, planted):
     assert run_bench(session.study(project, Task()), "bird", Inputs("fish")).scores["probe"].against_random.auc > 0.95
 
 
+@pytest.mark.parametrize("layer", [None, 2])
+def test_a_whole_model_on_a_gpu_agrees_with_the_cpu(session, tiny_llama, tmp_path, monkeypatch, layer):
+    project = open_project("emotions", model=tiny_llama, layer=layer, background=BACKGROUND)
+    ours = steering_numbers(session, project)
+    assert models.load_model(project.settings.space, session.device, Task()).device == session.device
+    monkeypatch.setenv("CONCEPTLENS_CACHE", str(tmp_path / "another"))
+    for found, expected in zip(ours, steering_numbers(Session("cpu"), project), strict=True):
+        assert np.linalg.norm(found - expected) < 1e-4 * np.linalg.norm(expected)
+
+
+def test_the_views_that_run_the_model_on_a_gpu(session, tiny_llama):
+    project = open_project("emotions", model=tiny_llama, background=BACKGROUND)
+    for view in ("compare", "steering"):
+        assert draw_figure(session, project, Figure(view=view), None, Task()).panels
+
+
+def test_a_model_too_large_for_the_gpu_runs_on_the_cpu(session, tiny_llama, tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "free_memory", lambda device: 10**10 if device.type == "cpu" else 1000)
+    project, notices = open_project("emotions", model=tiny_llama, layer=2, background=BACKGROUND), []
+    assert (
+        models.load_model(project.settings.space, session.device, Task(on_notice=notices.append)).device.type == "cpu"
+    )
+    assert [notice.endswith("so it runs on the CPU.") for notice in notices] == [True]
+    ours = steering_numbers(session, project)
+    monkeypatch.setenv("CONCEPTLENS_CACHE", str(tmp_path / "another"))
+    assert np.allclose(ours[-1], steering_numbers(Session("cpu"), project)[-1], atol=1e-4)
+
+
 @pytest.mark.parametrize("session", DEVICES[:1], indirect=True)
 def test_more_concepts_in_a_family_need_hardly_more_calls(session, planted):
     def calls(children):
@@ -94,6 +136,21 @@ def test_work_goes_on_on_the_cpu_when_the_gpu_is_full():
 
     assert session.run(work, Task(on_notice=notices.append)) == "done"
     assert "ran out" in notices[0]
+
+
+def test_coordinates_are_found_on_the_cpu_when_the_gpu_is_full(session, planted, monkeypatch):
+    analysis, notices, eigh = session.analyse(open_project("animals", model=planted)), [], torch.linalg.eigh
+    attempts = iter([True, False])
+
+    def full_at_first(matrix):
+        if next(attempts):
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return eigh(matrix)
+
+    monkeypatch.setattr(torch.linalg, "eigh", full_at_first)
+    whitened = (np.load(planted) - analysis.mean) @ analysis.basis.whitener(Task(on_notice=notices.append))
+    assert np.allclose(np.cov(whitened.T, bias=True), np.eye(toys.WIDTH), atol=1e-4)
+    assert ["ran out" in notice for notice in notices] == [True]
 
 
 def test_an_absent_device_is_refused():
