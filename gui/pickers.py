@@ -98,11 +98,13 @@ class Pickers(QToolBar):
         self._use_model(self._hub_id())
 
     def _ask_folder(self) -> None:
-        self._use_model(QFileDialog.getExistingDirectory(self, "A model's folder"))
+        self._use_model(QFileDialog.getExistingDirectory(self, "A model's folder", last_folder()))
 
     def _ask_matrix(self) -> None:
         self._use_model(
-            QFileDialog.getOpenFileName(self, "A matrix with its labels", filter="Matrices (*.npy *.h5 *.hdf5)")[0]
+            QFileDialog.getOpenFileName(
+                self, "A matrix with its labels", last_folder(), "Matrices (*.npy *.h5 *.hdf5)"
+            )[0]
         )
 
     def _fill_spaces(self) -> None:

@@ -9,6 +9,7 @@ from ...engine.concepts.hierarchy import clean_text
 from ...engine.concepts.sources import read_word_list
 from ...engine.errors import InputError
 from ...engine.registry import ESTIMATORS
+from ..asking import last_folder
 from ..style import label
 from .base import Dialog
 
@@ -78,7 +79,7 @@ class SettingsDialog(Dialog):
         self._count.setText(f"{len(words):,} of your own" if words else "The default")
 
     def _choose_background(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Ordinary words in the project's language")[0]:
+        if path := QFileDialog.getOpenFileName(self, "Ordinary words in the project's language", last_folder())[0]:
             task = self._window.background.run(
                 "Reading the background",
                 lambda _: read_word_list(path),

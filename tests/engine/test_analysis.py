@@ -61,6 +61,11 @@ def test_each_verdict(planted):
     assert "NaN" not in json.dumps(to_json(analysis))
 
 
+def test_a_concept_with_too_few_words_is_no_twin(planted):
+    analysis = analyse({"five": MAMMALS[:5], "four": MAMMALS[:4], "birds": BIRDS}, model=planted)
+    assert (analysis["five"].verdict.twin, analysis["four"].verdict.twin) == (None, None)
+
+
 def test_a_graft_is_not_related(planted):
     edges = analyse({"animal": {"mammal": MAMMALS, "bird": BIRDS, "joy": JOY}}, model=planted).edges
     assert [edge.related.passed for edge in edges.values()] == [True, True, False]
@@ -140,6 +145,17 @@ def test_words_to_blame(planted):
     assert [word for word, fit in fits.items() if fit.better == "fish"] == ["salmon"]
     assert min(fits, key=lambda word: fits[word].typicality) == "salmon"
     assert set(analysis["mammal"].verdict.suggestions) <= set(MAMMALS[40:])
+
+
+def test_the_start_of_a_listed_word_is_not_suggested(tmp_path):
+    rows = np.random.default_rng(0).standard_normal((400, 64)).astype(np.float32)
+    near = ["kangaroo", "wombat", "koala", "possum", "quokka", "k", "ka", "kangar", "wallaby"]
+    rows[: len(near)] += 3
+    np.save(tmp_path / "m.npy", rows)
+    labels = [*near, *ordinary_words()[: 400 - len(near)]]
+    (tmp_path / "m.txt").write_text("\n".join(labels))
+    analysis = analyse({"marsupials": near[:5]}, model=str(tmp_path / "m.npy"), background=tuple(labels))
+    assert set(analysis["marsupials"].verdict.suggestions) & set(near) == {"wallaby"}
 
 
 def test_exploratory_marks_the_concept_and_its_ancestors(planted):

@@ -19,6 +19,7 @@ import toys
 from safetensors.torch import load_file, save_file
 
 from conceptlens.engine import InputError, Session, Settings, Task, open_project
+from conceptlens.engine.spaces import store
 from conceptlens.engine.spaces.cache import cache_entries, models_on_disk
 from conceptlens.engine.spaces.tokenizer import TokenizerProcess
 
@@ -197,6 +198,16 @@ def test_a_damaged_cache_is_rebuilt(tiny_llama, empty_cache, damage):
         {"truncate": data[:third], "empty": b"", "overwrite": data[:third] + bytes(99) + data[third + 99 :]}[damage]
     )
     assert torch.equal(open_space(tiny_llama).matrix, expected)
+
+
+def test_a_cache_of_another_layout_is_rebuilt(planted, empty_cache):
+    expected = open_space(planted).matrix.clone()
+    file = next(empty_cache.rglob("*.h5"))
+    with store.writing(file) as out:
+        out.add({"rows": np.zeros((3, 3))})
+    with h5py.File(file, "r+") as opened:
+        opened.attrs["layout"] -= 1
+    assert torch.equal(open_space(planted).matrix, expected)
 
 
 def test_two_processes_build_one_entry_at_once(planted, empty_cache):

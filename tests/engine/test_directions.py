@@ -124,6 +124,7 @@ def test_steer_reports_each_concepts_mean_change(tiny_llama):
     contrast = vectors["joy"].vector - vectors["sadness"].vector
     expected = {name: 2 * float(means[name].vector @ contrast / np.linalg.norm(contrast)) for name in means.concepts}
     assert result.logit_change == pytest.approx(expected, abs=1e-3)
+    assert np.allclose(result.direction.vector, contrast / np.linalg.norm(contrast), atol=1e-4)
     assert result.continuations["steered"] != result.continuations["without"]
 
 

@@ -1,14 +1,17 @@
 """Results files, and writing when the disk says no."""
 
+import copy
 import errno
 import os
 import resource
+import shutil
 import subprocess
 import sys
 
 import h5py
 import numpy as np
 import pytest
+import torch
 from toys import words_of
 
 from conceptlens.engine import Figure, InputError, Session, analyse, open_project, plot, save_results, to_json
@@ -38,6 +41,36 @@ def test_plain_h5py_can_check_the_numbers(planted, tmp_path):
         test = file["tests/distinct"]
         null = test["null"][test["null_start"][1] : test["null_start"][2]]
         assert test["p"][1] == ((null >= test["observed"][1]).sum() + 1) / 1000
+
+
+def test_coordinates_are_found_only_on_request_and_then_kept(planted, empty_cache, monkeypatch):
+    factorised, eigh = [], torch.linalg.eigh
+    monkeypatch.setattr(torch.linalg, "eigh", lambda matrix: factorised.append(len(matrix)) or eigh(matrix))
+    first, second = (Session("cpu").analyse(open_project("animals", model=planted)) for _ in range(2))
+    to_json(first)
+    assert factorised == []
+    assert np.array_equal(first["bird"].vector, second["bird"].vector)
+    assert np.allclose(first.whitener, second.whitener.T)
+    assert factorised == [first.space.width]
+
+
+def test_an_analysis_outlives_its_cache(planted, empty_cache):
+    analysis = Session("cpu").analyse(open_project("animals", model=planted, estimator="mean"))
+    shutil.rmtree(empty_cache)
+    tokens = sorted({token for word in words_of("animals", "bird") for token in analysis.matches[word].word.tokens})
+    expected = (np.load(planted)[tokens] - analysis.mean).mean(0) @ analysis.whitener
+    assert np.allclose(copy.deepcopy(analysis)["bird"].vector, expected, atol=1e-4)
+    assert not empty_cache.exists()
+
+
+@pytest.mark.parametrize("product", ["causal", "euclidean"])
+def test_a_concept_without_a_vector_is_saved_as_nan(planted, tmp_path, product):
+    analysis = analyse({"a": words_of("animals", "bird"), "b": ["xqz"]}, model=planted, product=product)
+    save_results(analysis, tmp_path / "r.h5")
+    with h5py.File(tmp_path / "r.h5") as file:
+        assert np.isnan(file["concepts/vector"][:]).all(1).tolist() == [False, False, True]
+        assert np.allclose(file["concepts/vector"][1], analysis["a"].vector, atol=1e-5)
+    assert analysis["b"].vector is None
 
 
 @pytest.fixture
