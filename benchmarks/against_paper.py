@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -22,12 +23,16 @@ def median(costs: list[Cost]) -> Cost:
 def main() -> None:
     snapshot_download(LARGE, allow_patterns=["*.json", "*.txt", "model.safetensors"])
     with tempfile.TemporaryDirectory() as cache:
-        runs: dict[str, list[Cost]] = {"baseline": [], "empty cache": [], "full cache": []}
+        runs: dict[str, list[Cost]] = defaultdict(list)
+        saving = ("--json", "--out", f"{cache}/results.h5")
         for _ in range(3):
             runs["baseline"].append(process(HERE / "baseline.py", LARGE, HERE.parent / "projects/emotions.json"))
             shutil.rmtree(cache)
             runs["empty cache"].append(analyse("emotions", cache, "--json"))
             runs["full cache"].append(analyse("emotions", cache, "--json"))
+            shutil.rmtree(cache)
+            runs["empty cache, saved as HDF5"].append(analyse("emotions", cache, *saving))
+            runs["full cache, saved as HDF5"].append(analyse("emotions", cache, *saving))
         base = median(runs.pop("baseline"))
         print(f"seven concepts, baseline: {base}")
         for name, cost in zip(runs, map(median, runs.values())):

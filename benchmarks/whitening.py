@@ -9,11 +9,13 @@ from harness import process, save_matrix
 
 
 def whiten(path: str) -> None:
-    """Everything from the file to an open space, writing the cache included."""
+    """From the file to an open space, writing the cache included. Then on to the symmetric whitener."""
     from conceptlens.engine import Session, Settings, Task
 
     session, start = Session("cpu"), time.perf_counter()
-    session.space(Settings(model=path).space, Task())
+    space = session.space(Settings(model=path).space, Task())
+    print(time.perf_counter() - start)
+    space.basis.whitener(Task())
     print(time.perf_counter() - start)
 
 
@@ -38,10 +40,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             save_matrix(matrix := Path(folder) / "matrix.npy", rows, width)
             ours = process(__file__, "whiten", matrix, environment={"CONCEPTLENS_CACHE": folder})
-            seconds, floor = float(ours.output), float(process(__file__, "limit", rows, width).output)
+            floor = float(process(__file__, "limit", rows, width).output)
+        opened, symmetric = map(float, ours.output.split())
         print(
-            f"{rows:,} × {width:,}: {seconds:.1f} s, limit {floor:.1f} s; "
-            f"{seconds / floor:.2f}x, in {ours.gigabytes:.2f} GB"
+            f"{rows:,} × {width:,}: limit {floor:.1f} s; {opened:.1f} s, {opened / floor:.2f}x; "
+            f"with the symmetric whitener {symmetric:.1f} s, {symmetric / floor:.2f}x, in {ours.gigabytes:.2f} GB"
         )
 
 

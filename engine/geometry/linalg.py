@@ -48,6 +48,11 @@ def gram(rows: Tensor) -> Tensor:
     return mirrored(lower)
 
 
+def symmetric_power(values: Tensor, axes: Tensor, power: float) -> Tensor:
+    """A power of the symmetric matrix with these eigenvalues and eigenvectors (as columns), in float32."""
+    return gram(axes.float() * (values ** (power / 2)).float())
+
+
 def conjugate_gradients(system: Callable[[Tensor], Tensor], target: Tensor) -> Tensor:
     """The x with system(x) = target to four digits or more, for a positive definite system."""
     solution, residual, direction = torch.zeros_like(target), target.clone(), target.clone()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..geometry.linalg import gram, precise
+from ..geometry.linalg import gram, symmetric_power, precise
 from ..task import Task
 from . import store
 from .device import with_cpu_fallback
@@ -21,36 +21,34 @@ class SymmetricBasis:
 
     def __init__(self, whitening: Whitening, folder: Path | None) -> None:
         self.mean = whitening.mean.cpu().numpy()
-        self._matrix = None if whitening.matrix is None else whitening.matrix.cpu().numpy()
-        self._needs_turning = whitening.triangular
         self._device = whitening.mean.device
         self._folder = folder
-        self._arrays: store.Arrays | None = None
+        self._factor: np.ndarray | None = None
+        """The covariance's Cholesky factor, or None where the working axes are these already."""
+        self._whitener: np.ndarray | None = None
+        if whitening.triangular and whitening.inverse is not None:
+            self._factor = whitening.inverse.cpu().numpy()
+        elif whitening.matrix is not None:
+            self._whitener = whitening.matrix.cpu().numpy()
 
     def whitener(self, task: Task) -> np.ndarray:
-        if self._needs_turning:
-            return self._prepared(task)["whitener"]
-        return np.eye(len(self.mean), dtype=np.float32) if self._matrix is None else self._matrix
+        if self._whitener is None:
+            self._whitener = np.eye(len(self.mean), dtype=np.float32) if self._factor is None else self._found(task)
+        return self._whitener
 
     def express(self, vectors: np.ndarray, task: Task) -> np.ndarray:
-        """The same vectors along these axes."""
-        return vectors @ self._prepared(task)["rotation"] if self._needs_turning else vectors
+        """The same vectors along these axes: back to the model's coordinates, and whitened again."""
+        return vectors if self._factor is None else vectors @ self._factor @ self.whitener(task)
 
-    def _prepared(self, task: Task) -> store.Arrays:
-        def build() -> store.Arrays:
+    def _found(self, task: Task) -> np.ndarray:
+        def inverse_root(device: torch.device) -> store.Arrays:
             task.report("Turning the vectors to the paper's axes")
-            return with_cpu_fallback(self._polar_factors, self._device, task)
+            variances, axes = torch.linalg.eigh(gram(precise(torch.as_tensor(self._factor, device=device)).T))
+            return {"whitener": symmetric_power(variances, axes, -0.5).cpu().numpy()}
 
-        if self._arrays is None:
-            # An analysis may outlive its cache entry, or be read on another machine.
-            folder = self._folder if self._folder and self._folder.is_dir() else None
-            self._arrays = store.cached(folder / "basis.h5", lambda out: out.add(build()), task) if folder else build()
-        return self._arrays
+        def build() -> store.Arrays:
+            return with_cpu_fallback(inverse_root, self._device, task)
 
-    def _polar_factors(self, device: torch.device) -> store.Arrays:
-        """The rotation Q and the symmetric W with F Q = W, for the working whitener F."""
-        matrix = precise(torch.as_tensor(self._matrix, device=device))
-        squares, axes = torch.linalg.eigh(gram(matrix))
-        rotation = (matrix.T @ axes * squares**-0.5).float() @ axes.T.float()
-        whitener = gram((axes * squares**0.25).float())
-        return {"rotation": rotation.cpu().numpy(), "whitener": whitener.cpu().numpy()}
+        if not (self._folder and self._folder.is_dir()):  # an analysis may outlive its cache entry
+            return build()["whitener"]
+        return store.cached(self._folder / "basis.h5", lambda out: out.add(build()), task)["whitener"]

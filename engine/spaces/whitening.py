@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..geometry.estimators import shrinkage
-from ..geometry.linalg import gram, lower_strips, mirrored, precise, staggered
+from ..geometry.linalg import gram, lower_strips, mirrored, precise, staggered, symmetric_power
 from ..geometry.triangular import eigenvalues_exceed, times_triangular, triangular_inverse
 from ..task import Task
 
@@ -161,9 +161,9 @@ def _from_covariance(
         factor = torch.linalg.cholesky(covariance, upper=True)
         matrix, inverse = (each.float().contiguous().to(device) for each in (triangular_inverse(factor), factor))
         return Whitening(mean, len(mean), matrix, inverse, triangular=True)
-    variances, columns = torch.linalg.eigh(covariance)
+    variances, axes = torch.linalg.eigh(covariance)
     dropped = int((variances <= noise_floor(variances[-1])).sum())
     if dropped == len(variances):
         raise InputError("All the rows of the matrix are the same, so it has no geometry. Choose another model.")
-    variances, axes = (each[..., dropped:].float().to(device) for each in (variances, columns))
-    return Whitening(mean, len(variances), gram(axes * variances**-0.25), gram(axes * variances**0.25))
+    matrix, inverse = (symmetric_power(variances[dropped:], axes[:, dropped:], power) for power in (-0.5, 0.5))
+    return Whitening(mean, len(variances) - dropped, matrix.to(device), inverse.to(device))
