@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..geometry.linalg import gram, symmetric_power, precise
+from ..geometry.linalg import gram, precise, symmetric_power
 from ..task import Task
 from . import store
 from .device import with_cpu_fallback
