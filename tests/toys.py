@@ -18,9 +18,12 @@ def ordinary_words():
     return sorted(word for words in lists.values() for word in words if " " not in word)
 
 
-def words_of(example, concept):
-    hierarchy = open_project(example).hierarchy
+def words_under(hierarchy, concept):
     return list(dict.fromkeys(word for id in hierarchy.subtree(concept) for word in hierarchy[id].words))
+
+
+def words_of(example, concept):
+    return words_under(open_project(example).hierarchy, concept)
 
 
 def _vector(name):

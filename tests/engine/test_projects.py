@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from toys import words_under
 
 from conceptlens.engine import Concept, Hierarchy, InputError, Project, open_project
 from conceptlens.engine.concepts import edits, recovery
@@ -34,7 +35,7 @@ def test_merging_loses_no_word_and_makes_no_cycle():
     for ids in (["bird", "tree"], ["organism", "bird"], ["animal", "plant"]):
         merged = edits.merge(ANIMALS, ids)
         assert len(merged) == len(ANIMALS) - 1
-        assert set(merged.words) == set(ANIMALS.words)
+        assert set(words_under(merged, "organism")) == set(ANIMALS.words)
 
 
 def test_pasted_words():
@@ -90,7 +91,8 @@ def test_a_wordnet_subtree_loses_no_word():
     assert net.search("dog")[0].name == "dog.n.01"
     shallow, deep = net.subtree("vertebrate.n.01", 1, 100), net.subtree("vertebrate.n.01", 4, 20)
     assert {"mammal.n.01", "bird.n.01"} <= set(shallow.children("vertebrate.n.01")) and len(deep) > len(shallow)
-    assert set(shallow.words) == set(deep.words) >= {"dog", "polar bear"}
+    assert set(shallow.words) == set(deep.words)
+    assert set(words_under(shallow, "mammal.n.01")) == set(words_under(deep, "mammal.n.01")) >= {"dog", "polar bear"}
 
 
 def test_only_a_dead_windows_work_is_offered(tmp_path, monkeypatch):
