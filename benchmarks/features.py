@@ -6,7 +6,6 @@ Run it on a display, or under `xvfb-run -s "-screen 0 1440x900x24"`. Name featur
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -67,12 +66,6 @@ def features(folder: Path) -> dict[str, Feature]:
     }
 
 
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def in_the_window(window: Window, project: Project, act: Callable[[Window], object]) -> None:
     """From opening the project in a new session until all its numbers are shown."""
     window.background.use_device("cpu")
@@ -98,7 +91,7 @@ def time_feature(feature: Feature, project: Project, window: Window, folder: Pat
     for way in ways:
         api.shared_session.cache_clear()
         (folder / "sweep.h5").unlink(missing_ok=True)
-        times.append(seconds(way) if way else None)
+        times.append(best_of(1, way) if way else None)
     return times[1:]
 
 
@@ -121,7 +114,7 @@ def main(folder: Path, chosen: list[str]) -> None:
         rows = [(word, concept.name) for concept in project.hierarchy for word in concept.words]
         write_csv(table := folder / "table.csv", ("word", "category"), rows)
         command = partial(process, "-m", "conceptlens.main", "import", table)
-        importing.append([best_of(2, partial(engine.open_project, table)), seconds(command), None])
+        importing.append([best_of(2, partial(engine.open_project, table)), best_of(1, command), None])
     report("import", importing)
     for name, feature in features(folder).items():
         if name in chosen or not chosen:

@@ -69,6 +69,7 @@ def vocabulary_words(lexicon: Lexicon, forms: Forms, task: Task) -> list[Word]:
     irregular = set(base_forms().values())
 
     def has_plural(word: str) -> bool:
+        """Stricter than `may_hold_plural`, which would have every word with an accent inflected."""
         return word in irregular or any(
             ending in ids for ending in (f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word.capitalize()}s")
         )

@@ -132,7 +132,9 @@ def fit_shrunk_whitening(states: Tensor, kinds: np.ndarray) -> Whitening:
     would otherwise set the shrinkage target for all. The directions in which the `kinds` of state differ
     (by their number of tokens) are played down, so that length alone does not make a list coherent.
     """
-    centred = precise(states) - precise(states).mean(0)
+    wide = precise(states)
+    mean = wide.mean(0)
+    centred = wide - mean
     scale = centred.std(0).clamp_min(1e-30)
     standard = centred / scale
     scatter = gram(standard.T)
@@ -143,7 +145,7 @@ def fit_shrunk_whitening(states: Tensor, kinds: np.ndarray) -> Whitening:
     covariance = correlation * scale * scale[:, None]
     offsets = torch.stack([centred[kinds == kind].mean(0) * np.mean(kinds == kind) ** 0.5 for kind in np.unique(kinds)])
     covariance.addmm_(offsets.T, offsets, alpha=_NUISANCE_WEIGHT)
-    return replace(_from_covariance(precise(states).mean(0), covariance, 0, states.device, 1e-12), of_states=True)
+    return replace(_from_covariance(mean, covariance, 0, states.device, 1e-12), of_states=True)
 
 
 def _from_covariance(
