@@ -116,8 +116,10 @@ def main(folder: Path) -> None:
     settle(window)
     for name, project in {
         "seven concepts, empty cache": open_project("emotions", model=LARGE),
+        "seven concepts, full cache": open_project("emotions", model=LARGE),
         "WordNet nouns": open_project("wordnet-nouns", model=LARGE),
     }.items():
+        window.background.use_device("cpu")  # a new session, with nothing in memory
         document.open(project)
         print(f"{name}: the longest stall is {settle(window):.0f} ms")
 
@@ -129,9 +131,10 @@ def main(folder: Path) -> None:
     follow_edits(window, "verdicts", ["ram", "buck", "doe", "stag", "steer"])
 
     words = [word for word in lemmas() if word.isalpha()]
-    save_matrix(folder / "matrix.npy", 256_000, 2048, words)
-    document.open(animals.with_settings(model=str(folder / "matrix.npy")))
-    print(f"whitening 256,000 × 2,048: the longest stall is {settle(window):.0f} ms")
+    for rows, width in ((128_000, 4096), (256_000, 2048)):
+        save_matrix(matrix := folder / f"{rows}.npy", rows, width, words)
+        document.open(animals.with_settings(model=str(matrix)))
+        print(f"whitening {rows:,} × {width:,}: the longest stall is {settle(window):.0f} ms")
     orbit(window)
     began = time.perf_counter()
     window.exports.write_figure(folder / "figure.pdf")

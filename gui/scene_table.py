@@ -118,8 +118,9 @@ class SceneTable(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self._model.modelReset.connect(self._mark_current)
         self.selectionModel().selectionChanged.connect(self._follow)
-        self._next_turn = QTimer(self, singleShot=True, interval=0, timeout=self._show_scene)
-        # With the plots in one turn and the table in the next, the window answers in between.
+        self._next_turn = QTimer(self, singleShot=True, interval=10, timeout=self._show_scene)
+        # With the plots in one turn and the table in the next, the window answers in between. A timer of
+        # no length can fire before the plots are painted.
         document.scene_changed.connect(lambda: self._next_turn.start() if self._was_shown else self._show_scene())
 
     def _show_scene(self) -> None:

@@ -22,7 +22,13 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
         for signal in (window.background.stopped, window.background.job_failed):
             signal.connect(lambda failure: bugs.append(failure.details) if failure and failure.details else None)
         window.bugs = bugs
-        window.settle = lambda: (qtbot.wait(5), qtbot.waitUntil(lambda: not window.background.busy, timeout=60_000))
+
+        def settle():
+            qtbot.wait(5)
+            table_due = window.view.table._next_turn.isActive
+            qtbot.waitUntil(lambda: not (window.background.busy or table_due()), timeout=60_000)
+
+        window.settle = settle
         window.settle()
         window.document.undo_stack.clear()
         window.activateWindow()
