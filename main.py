@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from conceptlens.engine.base.errors import InputError, format_bytes
 from conceptlens.engine.concepts import edits, sources
 from conceptlens.engine.concepts.project import Project
-from conceptlens.engine.errors import InputError, format_bytes
 from conceptlens.engine.terminal.flags import COMMANDS, choices_from, figure_from, parser, settings_from
 
 if TYPE_CHECKING:
-    from conceptlens.engine.directions.inputs import Inputs
+    from conceptlens.engine.measures.directions.inputs import Inputs
 
 
 def _project(flags: Namespace, file: str) -> Project:
@@ -46,7 +46,8 @@ def analyse(flags: Namespace) -> None:
     from conceptlens.engine.terminal import output
 
     project = _project(flags, flags.file)
-    from conceptlens.engine import Session, methods_paragraph, results, to_json
+    from conceptlens.engine import Session, methods_paragraph, to_json
+    from conceptlens.engine.reports import results
 
     if flags.out:
         results.check_results_name(flags.out)
@@ -124,7 +125,7 @@ def plot(flags: Namespace) -> None:
 
 
 def _inputs(flags: Namespace) -> "Inputs":
-    from conceptlens.engine.directions.inputs import Inputs
+    from conceptlens.engine.measures.directions.inputs import Inputs
 
     prompts = tuple(flags.toward_prompt), tuple(flags.away_prompt)
     return Inputs(None, flags.pairs, flags.section, *prompts, flags.vectors, flags.role)
@@ -166,7 +167,7 @@ def steer(flags: Namespace) -> None:
 
 
 def sweep(flags: Namespace) -> int:
-    from conceptlens.engine import sweeps
+    from conceptlens.engine.reports import sweeps
     from conceptlens.engine.terminal import output
 
     projects = [_project(flags, file) for file in flags.files]
@@ -184,7 +185,7 @@ def sweep(flags: Namespace) -> int:
 
 
 def cache(flags: Namespace) -> None:
-    from conceptlens.engine.spaces.cache import cache_entries, cache_root, remove_entry
+    from conceptlens.engine.models.cache import cache_entries, cache_root, remove_entry
     from conceptlens.engine.terminal import output
 
     if flags.remove:

@@ -46,8 +46,8 @@ def main() -> None:
     from baseline import concept_vector
 
     from conceptlens.engine import Session, Task, open_project
+    from conceptlens.engine.concepts.words import tokens_of
     from conceptlens.engine.geometry.estimators import lda
-    from conceptlens.engine.words import tokens_of
 
     study = Session("cpu").study(open_project("wordnet-nouns", model=LARGE), Task())
     sets = sorted((tokens_of(words) for words in study.words.values()), key=len)

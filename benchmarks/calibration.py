@@ -12,11 +12,11 @@ import torch
 from harness import DEFAULT, GPT2
 
 from conceptlens.engine import Analysis, Session, Settings, Task, open_project
-from conceptlens.engine.analysis import measure, with_verdicts
 from conceptlens.engine.concepts.wordnet import wordnet
 from conceptlens.engine.geometry.statistics import auc
-from conceptlens.engine.verdicts.background import background_of
-from conceptlens.engine.verdicts.outcomes import Outcome, Verdict
+from conceptlens.engine.measures.analysis import measure, with_verdicts
+from conceptlens.engine.measures.verdicts.background import background_of
+from conceptlens.engine.measures.verdicts.outcomes import Outcome, Verdict
 
 TRIALS = 400
 SIZES = (5, 10, 20, 40)

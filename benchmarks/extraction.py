@@ -6,8 +6,8 @@ from harness import DEFAULT, best_of, lemmas
 from transformers import AutoTokenizer
 
 from conceptlens.engine import Settings, Task
-from conceptlens.engine.spaces.extraction import extract
-from conceptlens.engine.spaces.model import load_model
+from conceptlens.engine.models.extraction import extract
+from conceptlens.engine.models.loading import load_model
 
 LAYER = 16
 

@@ -16,13 +16,13 @@ from window import settle
 
 from conceptlens import engine
 from conceptlens.engine import Figure, Project, Task, api
+from conceptlens.engine.base.registry import VIEWS
+from conceptlens.engine.base.settings import DEFAULT_MODEL
+from conceptlens.engine.base.tables import write_csv
 from conceptlens.engine.concepts.wordnet import wordnet
-from conceptlens.engine.registry import VIEWS
-from conceptlens.engine.settings import DEFAULT_MODEL
-from conceptlens.engine.tables import write_csv
 from conceptlens.gui.app import start
-from conceptlens.gui.collector import Collector
 from conceptlens.gui.window import Window
+from conceptlens.gui.work.collector import Collector
 
 _CONCEPT = "concept 0.0"
 

@@ -15,8 +15,8 @@ from harness import DEFAULT, GPT2, LARGE, lemmas
 
 from conceptlens.engine import Session, Settings, Task, analyse, open_project
 from conceptlens.engine.concepts.wordnet import wordnet
-from conceptlens.engine.verdicts.outcomes import Verdict
-from conceptlens.engine.words import base_forms
+from conceptlens.engine.concepts.words import base_forms
+from conceptlens.engine.measures.verdicts.outcomes import Verdict
 
 TRIALS = 30
 SIZES = (12, 25, 50)

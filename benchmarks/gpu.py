@@ -10,7 +10,7 @@ import torch
 from harness import best_of, lemmas, save_matrix, synthetic_project
 
 from conceptlens.engine import Session, Task
-from conceptlens.engine.spaces.device import available_devices
+from conceptlens.engine.models.device import available_devices
 from conceptlens.engine.spaces.whitening import fit_whitening
 
 

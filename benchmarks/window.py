@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication
 from conceptlens.engine import Camera, open_project
 from conceptlens.engine.concepts import edits
 from conceptlens.gui.app import start
-from conceptlens.gui.collector import Collector
 from conceptlens.gui.window import Window
+from conceptlens.gui.work.collector import Collector
 
 _EMPTY = "import os, pyqtgraph as pg; a = pg.mkQApp(); w = pg.PlotWidget(); w.show(); a.processEvents(); os._exit(0)"
 _OURS = """

@@ -8,24 +8,24 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .analysis import Analysis
+from .base.errors import InputError
+from .base.settings import Settings
+from .base.task import Task, default_task
 from .concepts.figures import Figure
 from .concepts.importers.draft import Choices
 from .concepts.importers.nested import as_written, read_data
 from .concepts.project import Project
 from .concepts.sources import load, wordnet_project
 from .concepts.wordnet import wordnet
-from .directions.bench import Bench, find_direction, held_out_words, run_bench
-from .directions.direction import Direction
-from .directions.inputs import Inputs
-from .directions.steering import RUNS, Steerer
-from .errors import InputError
+from .measures.analysis import Analysis
+from .measures.directions.bench import Bench, find_direction, held_out_words, run_bench
+from .measures.directions.direction import Direction
+from .measures.directions.inputs import Inputs
+from .measures.directions.steering import RUNS, Steerer
+from .measures.study import Study
 from .scenes.export import draw_figure
 from .scenes.scene import Scene
 from .session import Session
-from .settings import Settings
-from .study import Study
-from .task import Task, default_task
 
 Source = Project | str | Path | Mapping[str, Any]
 

@@ -1,17 +1,17 @@
 """A request from the window, answered in stages with the quick results first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from .analysis import Analysis, measure, with_verdicts, with_word_fits
+from .base.errors import InputError
+from .base.task import Task
 from .concepts.figures import Figure
 from .concepts.project import Project
-from .errors import InputError
+from .measures.analysis import Analysis, measure, with_verdicts, with_word_fits
+from .measures.study import Study
 from .scenes.context import Context, Pace, build_scene
 from .scenes.scene import Scene
 from .session import Session
-from .study import Study
-from .task import Task
 
 _PAUSE = 0.15
 """Slow numbers wait this long, so that they do not hold up the next step of a slider."""
@@ -31,11 +31,15 @@ class Pipeline:
         self.session = session
         self._known: _Known | None = None
 
-    def respond(self, project: Project, figure: Figure, task: Task) -> Iterator[Analysis | Scene]:
+    def respond(self, project: Project, figure: Figure, task: Task, show: Callable[[Analysis | Scene], None]) -> None:
+        for result in self._stages(project, figure, task):
+            show(result)
+
+    def _stages(self, project: Project, figure: Figure, task: Task) -> Iterator[Analysis | Scene]:
         """Each Analysis or Scene replaces the one before it."""
         space, known = self.session.space(project.settings.space, task), self._known
         if known is None or known.study.base_space is not space or known.study.project is not project:
-            known = self._known = _Known(Study(project, space, task))
+            known = self._known = _Known(Study(project, self.session, task))
         study = known.study
         study.task = task
 

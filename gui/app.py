@@ -9,10 +9,10 @@ from typing import Any
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from .background import Failure
-from .collector import Collector
-from .style import apply_theme
+from .widgets.style import apply_theme
 from .window import Window
+from .work.background import Failure
+from .work.collector import Collector
 
 
 def start(source: str | None, device: str, settings: Mapping[str, Any]) -> Window:

@@ -10,9 +10,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from ..engine.base.registry import VIEWS
 from ..engine.concepts.sources import example_names
-from ..engine.registry import VIEWS
-from .style import THEMES, menu_text
+from .widgets.style import THEMES, menu_text
 
 if TYPE_CHECKING:
     from .window import Window

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from ..engine.base.errors import InputError
 from ..engine.concepts.colours import with_colours
 from ..engine.concepts.figures import Figure
 from ..engine.concepts.hierarchy import Hierarchy
 from ..engine.concepts.project import Project
-from ..engine.errors import InputError
 from ..engine.scenes.scene import Pick, Scene
 
 if TYPE_CHECKING:
-    from ..engine.analysis import Analysis
+    from ..engine.measures.analysis import Analysis
 
 _UNMOVED: dict[str, Any] = {"limits": {}}
 

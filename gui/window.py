@@ -6,22 +6,22 @@ from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from ..engine.errors import LargeDownload
+from ..engine.base.errors import LargeDownload
+from ..engine.base.shipped import RESOURCES
+from ..engine.models.cache import models_on_disk, whole_models_on_disk
 from ..engine.scenes.scene import Scene
-from ..engine.shipped import RESOURCES
-from ..engine.spaces.cache import models_on_disk, whole_models_on_disk
-from .background import Background, Failure, painting
-from .banners import Banners
 from .commands import command_table, fill_menu
-from .concept_editor import ConceptEditor
+from .concepts.concept_editor import ConceptEditor
+from .concepts.word_editor import WordEditor
 from .document import Document
-from .exports import Exports
-from .pickers import Pickers
-from .project_files import ProjectFiles
-from .status import Status
-from .style import apply_theme
-from .view_area import ViewArea
-from .word_editor import WordEditor
+from .files.exports import Exports
+from .files.project_files import ProjectFiles
+from .views.pickers import Pickers
+from .views.view_area import ViewArea
+from .widgets.style import apply_theme
+from .work.background import Background, Failure, painting
+from .work.banners import Banners
+from .work.status import Status
 
 
 class Window(QMainWindow):

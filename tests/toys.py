@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from conceptlens.engine import open_project
-from conceptlens.engine.shipped import read_compressed
+from conceptlens.engine.base.shipped import read_compressed
 
 WIDTH = 192
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .hierarchy import Concept, Hierarchy, clean_text, clean_words, unused_id
 
 Link = tuple[str | None, str]

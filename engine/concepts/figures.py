@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from ..settings import Frozen
+from ..base.settings import Frozen
 
 Limits = tuple[float, float, float, float]
 """Left, right, bottom, top."""

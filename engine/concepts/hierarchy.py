@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from .. import limits
-from ..errors import InputError
+from ..base import limits
+from ..base.errors import InputError
 
 
 class Concept(NamedTuple):
@@ -99,10 +99,18 @@ class Hierarchy:
         return len(self.concepts)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Hierarchy) and self.concepts == other.concepts
+        return isinstance(other, Hierarchy) and (self is other or self.concepts == other.concepts)
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(self.concepts)
+
+    def __reduce__(self) -> tuple:
+        """Without the hash, which differs between processes."""
+        return Hierarchy, (self.concepts,)
 
     def __repr__(self) -> str:
         return f"Hierarchy({len(self)} concepts)"

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
-from ..errors import InputError
-from ..files import write_text
-from ..settings import Frozen, Settings, explain
+from ..base.errors import InputError
+from ..base.files import write_text
+from ..base.settings import Frozen, Settings, explain
 from .figures import Figure
 from .hierarchy import Concept, Hierarchy, clean_text, clean_words
 
@@ -50,7 +50,7 @@ class Project:
         kept = {key: value for key, value in saved.items() if value or key in ("name", "concepts")}
         return json.dumps(kept, indent=indent, ensure_ascii=False) + "\n"
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, force: bool = False) -> None:
         write_text(Path(path), self.to_json())
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
-from ..errors import InputError, explaining_os_errors
-from ..files import write_text
+from ..base.errors import InputError, explaining_os_errors
+from ..base.files import write_text
 from .project import Project, project_from_data
 
 _SETTLE_SECONDS = 0.1

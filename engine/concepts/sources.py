@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import read_bytes, read_text
-from ..registry import IMPORTERS
-from ..shipped import EXAMPLES, RESOURCES
+from ..base.errors import InputError
+from ..base.files import read_bytes, read_text
+from ..base.shipped import EXAMPLES, RESOURCES
+from .importers import IMPORTERS
 from .importers.draft import Choices, Draft, Imported
 from .project import Project, is_project, project_from_data
 from .wordnet import ROOT_NAMES, wordnet
@@ -50,7 +50,7 @@ def load(source: str | Path, choices: Choices | None = None) -> Imported:
             return Imported(project_from_data(data, path.name), is_project_file=True)
     if suffix and suffix not in IMPORTERS:
         raise InputError(f"ConceptLens cannot read {suffix} files. Save {path.name} as one of: {', '.join(IMPORTERS)}.")
-    imported = IMPORTERS[suffix or ".txt"].load()(path, choices or Choices())
+    imported = IMPORTERS[suffix or ".txt"].load(__package__)(path, choices or Choices())
     if not any(concept.words for concept in imported.project.hierarchy):
         advice = f"{path.name} holds no words. Check the file, and any layout or filter that you chose."
         raise InputError(" ".join([advice, *imported.notes]))
@@ -63,7 +63,7 @@ def read_word_list(source: str | Path) -> tuple[str, ...]:
 
 
 def _project_in_results(path: Path) -> Imported:
-    from ..hdf5 import reading_hdf5
+    from ..base.hdf5 import reading_hdf5
 
     try:
         with reading_hdf5(path) as file:

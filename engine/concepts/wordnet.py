@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
-from ..errors import InputError
-from ..shipped import read_compressed
+from ..base.errors import InputError
+from ..base.shipped import read_compressed
 from .hierarchy import Concept, Hierarchy
 
 T = TypeVar("T")

@@ -3,12 +3,14 @@
 `rows` is n × d, a set lists row numbers, and the result has one vector a set.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..base.registry import ESTIMATORS
 from .batches import Sets, like_sized, padded, products_within, renumbered, sizes_of, sums_of
 from .linalg import conjugate_gradients, gram, precise, unit
 
@@ -22,6 +24,10 @@ class _Scatter(NamedTuple):
     members: np.ndarray
     mean: Tensor
     matrix: Tensor
+
+
+def estimator_named(name: str) -> Callable[[Tensor, Sets], Tensor]:
+    return ESTIMATORS[name].load(__package__)
 
 
 def mean(rows: Tensor, sets: Sets) -> Tensor:

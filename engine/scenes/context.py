@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from ..analysis import Analysis, measure, with_verdicts
+from ..base.errors import InputError, LargeDownload
+from ..base.registry import CONTROLS, VIEWS
 from ..concepts.figures import Figure
 from ..concepts.project import Project
 from ..concepts.sources import load
-from ..errors import InputError, LargeDownload
-from ..registry import CONTROLS, VIEWS
+from ..measures.analysis import Analysis, measure, with_verdicts
+from ..measures.study import Study
 from ..session import Session
-from ..study import Study
 from .scene import Key, Option, Scene, Tick
 
 Pace = Literal["instant", "quick", "thorough"]
@@ -206,7 +206,7 @@ def build_scene(context: Context) -> Scene:
         raise InputError(f"There is no view “{context.figure.view}”. Choose from: {', '.join(VIEWS)}.")
     try:
         context.selection  # noqa: B018  (an empty project has nothing for any view)
-        scene: Scene = VIEWS[context.figure.view].load()(context)
+        scene: Scene = VIEWS[context.figure.view].load("conceptlens.engine")(context)
     except Waiting as waiting:
         scene = Scene(sentence=str(waiting), partial=True)
     except InputError as reason:  # shown in place, with the options that can put it right

@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from ..directions.bench import find_direction
-from ..directions.direction import Direction
-from ..directions.inputs import Inputs, read_pairs, vectors_file
-from ..registry import SOURCES
-from ..spaces.checkpoint import fingerprint
+from ..base.registry import SOURCES
+from ..measures.directions.bench import find_direction
+from ..measures.directions.direction import Direction
+from ..measures.directions.inputs import Inputs, read_pairs
 from .context import Context, nearest_family
 
 _ROLES = {"add": "Added to a state (a decoder, a steering vector)", "read": "Read a state (a probe, an encoder)"}
@@ -40,12 +39,6 @@ def chosen_inputs(context: Context, concept: str, sources: Collection[str]) -> I
     if "file" in sources and (path := context.text("vectors", "Vectors", help=".npy or safetensors", kind="file")):
         given |= {"vectors": path, "role": context.choice("role", "which are", _ROLES)}
     return Inputs(**given)  # type: ignore[arg-type]
-
-
-def inputs_key(context: Context, inputs: Inputs) -> tuple:
-    """Changes whenever a direction's words, settings or files do."""
-    files = fingerprint([Path(inputs.pairs).expanduser(), *([vectors_file(inputs.vectors)] if inputs.vectors else [])])
-    return (context.study.project.hierarchy, context.study.project.excluded, context.study.settings, inputs, files)
 
 
 def chosen_source(context: Context) -> tuple[str, str, Inputs]:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from ..base.errors import InputError, explaining_os_errors
+from ..base.files import file_stem
+from ..base.task import Task
 from ..concepts.figures import Figure
 from ..concepts.hierarchy import unused_id
 from ..concepts.project import Project
-from ..errors import InputError, explaining_os_errors
-from ..files import file_stem
 from ..session import Session
-from ..task import Task
 from .context import Context, build_scene
 from .scene import Scene
 

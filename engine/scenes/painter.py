@@ -20,10 +20,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path as Outline
 
+from ..base.errors import InputError
+from ..base.files import replacing
+from ..base.tables import write_csv
 from ..concepts.figures import Figure
-from ..errors import InputError
-from ..files import replacing
-from ..tables import write_csv
 from .drawing import Drawing, Shape, Viewport, draw, squared, tick_room, ticks_for
 from .labels import FONT_SIZE, LINE_HEIGHT, shortened, text_width
 from .scene import Key, Panel, Scene

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..geometry.linalg import orthonormal
 from ..geometry.relations import cosines
-from ..relations import Relation, Term
+from ..measures.relations import Relation, Term
 from .labels import signed
 from .scene import Arrow, Label, Lines, Mark, Panel, Points
 from .token_plot import Fit, token_panel

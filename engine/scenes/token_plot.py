@@ -7,13 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..controls import Sample
+from ..base.memory import remembered
+from ..base.seeds import generator
+from ..concepts.words import Word, merge_variants, tokens_of
 from ..geometry.linalg import unit
 from ..geometry.statistics import class_separation
-from ..relations import hold_out, one_draw
-from ..seeds import generator
-from ..study import Study, estimate, fitted_words
-from ..words import Word, merge_variants, tokens_of
+from ..measures.controls import Sample
+from ..measures.relations import hold_out, one_draw
+from ..measures.study import Study, estimate, fitted_words
+from ..spaces.space import Space
 from .context import Context
 from .marks import span
 from .scene import Axis, Cloud, Key, Mark, Panel, Points
@@ -102,7 +104,7 @@ def real_fit(title: str, study: Study, ids: Sequence[str], held_out: bool) -> Fi
 
 
 def control_fit(context: Context, ids: Sequence[str], parents: Sequence[str], held_out: bool) -> Fit:
-    sample = one_draw(context.study, ids, context.study.settings.control)
+    sample = one_draw(context.study, ids)
     return fit_sample(f"Control: {context.control}", context.study, sample, parents, held_out)
 
 
@@ -116,19 +118,20 @@ def token_keys(fits: Sequence[Fit]) -> list[Key]:
     return [*held, Key("vocabulary", "muted", "band"), *([Key("large concepts sampled", "muted")] if sampled else [])]
 
 
+@remembered
+def _cloud(space: Space, axes: Tensor, step: int) -> np.ndarray:
+    return space.cloud(axes, step).T.contiguous().cpu().numpy()
+
+
 def token_panels(context: Context, plots: Sequence[tuple[Fit, Tensor, Panel]]) -> list[Panel]:
     """Give each panel its cloud, and all the same scale. One pass over the matrix serves all that share it."""
     clouds: dict[int, Cloud] = {}
     for space in {fit.sample.space for fit, _, _ in plots}:
         sharing = [index for index, (fit, _, _) in enumerate(plots) if fit.sample.space is space]
         axes = torch.cat([plots[index][1] for index in sharing])
-        positions, step = space.memo.find(key := ("cloud", axes.cpu().numpy().tobytes())), 1
-        if positions is None:
-            strides = space.matrix.numel() // _INSTANT_NUMBERS
-            step = strides if context.pace == "instant" and strides > 5 else 1
-            positions = space.cloud(axes, step).T.contiguous().cpu().numpy()
-            if step == 1:
-                space.memo.keep(key, positions)
+        strides = space.matrix.numel() // _INSTANT_NUMBERS
+        step = strides if context.pace == "instant" and strides > 5 and _cloud.known(space, axes, 1) is None else 1
+        positions = _cloud(space, axes, step)
         context.sampled |= step > 1
         for index, part in zip(sharing, np.split(positions, len(sharing))):
             clouds[index] = Cloud(part.T, plots[index][0].sample.space.label, step)

@@ -1,1 +1,1 @@
-"""Where words become vectors: checkpoints, tokens, whitening, layers and their cache."""
+"""Where words become vectors: the unembedding, plain matrices and layers, with their whitening and cache."""

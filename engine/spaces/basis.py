@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ..base.task import Task
 from ..geometry.linalg import gram, precise, symmetric_power
-from ..task import Task
+from ..models.device import with_cpu_fallback
 from . import store
-from .device import with_cpu_fallback
 from .whitening import Whitening
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 from unittest.mock import patch
 
-from ..settings import Forms
+from ..base.settings import Forms
 
 _CHANGES = {
     "a": ("ae",), "an": ("en", "as"), "en": ("ina",), "ex": ("ices",), "ix": ("ices",), "o": ("i",), "os": ("oi",),

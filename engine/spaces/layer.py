@@ -1,26 +1,25 @@
 """A layer's hidden states as a space, in which every word and phrase has a vector."""
 
-import copy
 import json
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from cachetools import LRUCache
 from torch import Tensor
 
-from ..errors import InputError
-from ..seeds import digest
-from ..settings import Forms, SpaceSpec
-from ..shipped import read_compressed
-from ..task import Task
-from ..words import Match, Word
-from .extraction import MOST_TOKENS
-from .locate import hub_name
+from ..base.errors import InputError
+from ..base.memory import remembered
+from ..base.seeds import digest
+from ..base.settings import Forms, SpaceSpec
+from ..base.shipped import read_compressed
+from ..base.task import Task
+from ..concepts.words import Match, Word
+from ..models.extraction import MOST_TOKENS
+from ..models.locate import hub_name
 from .space import Space, SpaceInfo
 from .states import States, fill
 from .whitening import Whitening, fit_shrunk_whitening
@@ -67,7 +66,6 @@ class LayerSpace(Space):
         self._lacks_long, self._lacks_short = long < enough, len(self._whitening_words) - long < enough
         self._ids = {word: id for id, word in enumerate(tested)}
         self._numbering = threading.Lock()
-        self._without: LRUCache[frozenset[str], LayerSpace] = LRUCache(2)
         matrix = states.of(tested)
         model = hub_name(states.spec)[0] if states.commit else states.spec.model
         info = SpaceInfo(
@@ -75,20 +73,20 @@ class LayerSpace(Space):
         )
         super().__init__(info, matrix, tested, Whitening.centring(matrix.mean(0).to(device)), None)
 
-    def for_words(self, texts: Sequence[str]) -> Self:
+    def for_words(self, texts: Sequence[str]) -> Space:
         """Whitened without the project's own words, so that a word scores the same wherever else it is listed."""
         own = {text.casefold() for text in texts}
         shared = frozenset(word for word in self._whitening_words if word.casefold() in own)
         if len(shared) > len(self._whitening_words) / 2:  # a project as wide as WordNet leaves nothing else
             shared = frozenset()
-        if shared not in self._without:
-            words = [word for word in self._whitening_words if word not in shared]
-            kinds = np.array([min(self._states.lengths[word], 4) + 4 * (" " in word) for word in words])
-            space = copy.copy(self)
-            space._start_afresh(fit_shrunk_whitening(self._states.of(words).to(self.device), kinds))
-            space.info = replace(self.info, rank=space.whitening.rank)
-            self._without[shared] = space
-        return self._without[shared]  # type: ignore[return-value]
+        return _whitened_without(self, shared)
+
+    def whitened_without(self, left_out: frozenset[str]) -> Space:
+        words = [word for word in self._whitening_words if word not in left_out]
+        kinds = np.array([min(self._states.lengths[word], 4) + 4 * (" " in word) for word in words])
+        space = self.rewhitened(fit_shrunk_whitening(self._states.of(words).to(self.device), kinds))
+        space.info = replace(self.info, rank=space.whitening.rank)
+        return space
 
     def background_lacks(self, words: Sequence[Word]) -> str | None:
         """Among single tokens any longer words look alike, and the other way round."""
@@ -124,6 +122,9 @@ class LayerSpace(Space):
 
     def label(self, id: int) -> str:
         return self.labels[id]
+
+
+_whitened_without = remembered(LayerSpace.whitened_without)
 
 
 def open_layer(spec: SpaceSpec, device: torch.device, task: Task) -> LayerSpace:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from ..base.memory import Owner
+from ..models.tokenizer import TokenizerProcess
+from ..models.tokenizer_server import ANCHOR
 from .forms import may_have_plural
-from .tokenizer import TokenizerProcess
-from .tokenizer_server import ANCHOR
 
 _UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 """Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese."""
 
 
-class Lexicon:
+class Lexicon(Owner):
     """A vocabulary known by its labels. A label starts with a space where its token starts a word."""
 
     def __init__(self, labels: Sequence[str]) -> None:

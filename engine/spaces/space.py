@@ -3,29 +3,27 @@
 import copy
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..base.memory import Owner, remembered
+from ..base.settings import Forms, Product
+from ..base.task import Task
+from ..concepts.words import Match, Word
 from ..geometry.batches import set_sums
 from ..geometry.linalg import unit
-from ..memo import Memo
-from ..settings import Forms, Product
-from ..task import Task
-from ..words import Match, Word
 from .basis import SymmetricBasis
 from .lexicon import readable
 from .whitening import Whitening
 
-T = TypeVar("T")
-
-_WHITENED_BYTES = 600_000_000
+_whitening_rows = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def project_rows(rows: Tensor, axes: Tensor) -> Tensor:
     return products
 
 
-class Space(ABC):
+class Space(Owner, ABC):
     """Words to rows, and a whitening for them.
 
     `matrix` holds the rows that are there for any project: the vocabulary, or a layer's background.
@@ -73,15 +71,13 @@ class Space(ABC):
         self.product: Product = "causal"
         self.is_current: Callable[[], bool] = lambda: True
         """False once the local files that it was read from have changed."""
-        self._start_afresh(whitening)
-
-    def _start_afresh(self, whitening: Whitening) -> None:
         self.whitening = whitening
         self.device = whitening.mean.device
-        self.memo = Memo()
-        self._derived: dict[Hashable, tuple[object, Any]] = {}
-        self._lock = threading.Lock()
-        self._forget_whitened()
+
+    @property
+    def nbytes(self) -> int:
+        """What it adds to the space that it was made from, whose rows it shares."""
+        return 4 * self.info.width * (len(self.matrix) if self.folder is None else 1) + 8 * self.info.width**2
 
     @abstractmethod
     def match(self, texts: Sequence[str], forms: Forms, task: Task) -> dict[str, Match]:
@@ -98,7 +94,7 @@ class Space(ABC):
     def label(self, id: int) -> str:
         return readable(self.labels[id])
 
-    def for_words(self, texts: Sequence[str]) -> Self:
+    def for_words(self, texts: Sequence[str]) -> "Space":
         """This space as it should be used for these words."""
         return self
 
@@ -106,56 +102,37 @@ class Space(ABC):
         """The kind of word that the background needs more of, before it can be a fair null for these."""
         return None
 
-    def with_product(self, product: Product) -> Self:
-        if product == "causal":
-            return self
+    def rewhitened(self, whitening: Whitening, product: Product = "causal") -> Self:
+        """The same rows under another whitening."""
+        space = copy.copy(self)
+        space.whitening, space.product = whitening, product
+        return space
 
-        def other() -> Any:
-            space = copy.copy(self)
-            space._start_afresh(self.whitening.centred_only())
-            space.product = product
-            return space
-
-        return self.derived(product, other)
+    def with_product(self, product: Product) -> "Space":
+        return self if product == "causal" else _euclidean(self)
 
     @property
     def basis(self) -> SymmetricBasis:
-        return self.derived("basis", lambda: SymmetricBasis(self.whitening, self.folder))
-
-    def derived(self, name: Hashable, build: Callable[[], T], version: object = None) -> T:
-        """One of the few large things that are built once for this space. Only its latest `version` is kept."""
-        kept = self._derived.get(name)
-        if kept is None or kept[0] != version:
-            kept = self._derived[name] = version, build()
-        return kept[1]
-
-    def _forget_whitened(self) -> None:
-        self._table = torch.empty(0, self.info.width, device=self.device)
-        self._slots = np.full(len(self.matrix), -1)
-        self._filled = 0
+        return _basis(self)
 
     def table(self, ids: np.ndarray) -> tuple[Tensor, np.ndarray]:
         """A table of whitened rows, and each id's place in it. A row is whitened once, when first used."""
-        with self._lock:
-            if self._filled * self.info.width * 4 > _WHITENED_BYTES and (self._slots_of(ids) < 0).any():
-                self._forget_whitened()
-            missing = np.unique(ids[self._slots_of(ids) < 0])
-            needed = self._filled + len(missing)
-            if needed > len(self._table):
-                grown = self._table.new_empty(needed + needed // 2 + 1024, self.info.width)
-                grown[: self._filled] = self._table[: self._filled]
-                self._table = grown
+        with _whitening_rows:
+            whitened = _whitened_so_far(self)
+            table, slots, filled = whitened["rows"]
+            if (short := int(ids.max(initial=0)) + 1 - len(slots)) > 0:
+                slots = np.pad(slots, (0, short), constant_values=-1)
+            missing = np.unique(ids[slots[ids] < 0])
+            needed = filled + len(missing)
+            if needed > len(table):
+                table, full = table.new_empty(needed + needed // 2 + 1024, self.info.width), table
+                table[:filled] = full[:filled]
             for start in range(0, len(missing), 2048):
                 chunk = missing[start : start + 2048]
-                self._table[self._filled : self._filled + len(chunk)] = self.whitening.apply(self.rows(chunk))
-                self._slots[chunk] = np.arange(self._filled, self._filled + len(chunk))
-                self._filled += len(chunk)
-            return self._table, self._slots[ids]
-
-    def _slots_of(self, ids: np.ndarray) -> np.ndarray:
-        if (short := int(ids.max(initial=0)) + 1 - len(self._slots)) > 0:
-            self._slots = np.pad(self._slots, (0, short), constant_values=-1)
-        return self._slots[ids]
+                table[filled + start : filled + start + len(chunk)] = self.whitening.apply(self.rows(chunk))
+            slots[missing] = np.arange(filled, needed)
+            whitened["rows"] = table, slots, needed
+            return table, slots[ids]
 
     def whitened(self, ids: Sequence[int]) -> Tensor:
         table, slots = self.table(np.asarray(ids, dtype=np.int64))
@@ -171,6 +148,22 @@ class Space(ABC):
         """Every `step`th row of `matrix` along whitened axes. Moving the axes is cheaper than whitening the rows."""
         moved = self.whitening.as_weights(axes)
         return project_rows(self.matrix[::step], moved) - moved @ self.whitening.mean
+
+
+@remembered
+def _euclidean(space: Space) -> Space:
+    return space.rewhitened(space.whitening.centred_only(), "euclidean")
+
+
+@remembered
+def _basis(space: Space) -> SymmetricBasis:
+    return SymmetricBasis(space.whitening, space.folder)
+
+
+@remembered
+def _whitened_so_far(space: Space) -> dict[str, tuple[Tensor, np.ndarray, int]]:
+    """The table, each row's place in it or −1, and how much of it is filled."""
+    return {"rows": (torch.empty(0, space.info.width, device=space.device), np.full(len(space.matrix), -1), 0)}
 
 
 def token_lists(words: Sequence[Word]) -> tuple[np.ndarray, np.ndarray]:

@@ -8,17 +8,16 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ..errors import InputError, explaining_os_errors
-from ..seeds import digest
-from ..settings import SpaceSpec
-from ..task import Task
+from ..base.errors import InputError, explaining_os_errors
+from ..base.seeds import digest
+from ..base.settings import SpaceSpec
+from ..base.task import Task
+from ..models.checkpoint import Checkpoint, layer_count
+from ..models.extraction import extract
+from ..models.loading import load_model
+from ..models.locate import local_path, with_checkpoint
+from ..models.matrix_file import is_matrix
 from . import store
-from .checkpoint import Checkpoint
-from .extraction import extract
-from .locate import local_path, with_checkpoint
-from .matrix_file import is_matrix
-from .model import load_model
-from .unembedding import layer_count
 
 _WORDS_A_FILE = 2048
 """Also how much work a cancelled run can lose."""

@@ -11,9 +11,9 @@ import torch
 from filelock import FileLock, Timeout
 from torch import Tensor
 
-from ..errors import explaining_os_errors
-from ..hdf5 import reading_hdf5, writing_hdf5
-from ..task import Task
+from ..base.errors import explaining_os_errors
+from ..base.hdf5 import reading_hdf5, writing_hdf5
+from ..base.task import Task
 
 Arrays = dict[str, np.ndarray]
 _LAYOUT = 2

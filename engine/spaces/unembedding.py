@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import InputError
-from ..settings import SpaceSpec
-from ..task import Task
-from . import matrix_file, store
-from .cache import entry_folder, find_entry
-from .checkpoint import Checkpoint, StoredMatrix
-from .head import text_config
+from ..base.errors import InputError
+from ..base.settings import SpaceSpec
+from ..base.task import Task
+from ..models import matrix_file
+from ..models.cache import entry_folder, find_entry
+from ..models.checkpoint import Checkpoint, StoredMatrix, layer_count
+from ..models.locate import hub_name, local_fingerprint, local_path, with_checkpoint
+from ..models.tokenizer import TokenizerProcess
+from . import store
 from .lexicon import Lexicon, TokenizerLexicon
-from .locate import hub_name, local_fingerprint, local_path, with_checkpoint
 from .space import SpaceInfo
-from .tokenizer import TokenizerProcess
 from .vocabulary import VocabularySpace
 from .whitening import CHUNK_ROWS, Whitening, fit_whitening
 
@@ -61,11 +61,6 @@ def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> Vocab
     if not path and (entry := find_entry(*hub_name(spec))) and (found := store.read_arrays(entry.folder / _FILE)):
         return opened(found, entry.folder, entry.revision)
     return with_checkpoint(spec, task, from_checkpoint)
-
-
-def layer_count(checkpoint: Checkpoint) -> int:
-    config = text_config(checkpoint.config)
-    return next((config[key] for key in ("num_hidden_layers", "n_layer", "num_layers", "n_layers") if key in config), 0)
 
 
 def _write_checkpoint(

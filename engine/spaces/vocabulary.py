@@ -5,16 +5,16 @@ from pathlib import Path
 
 from torch import Tensor
 
-from ..settings import Forms
-from ..task import Task
-from ..words import Match, Word, base_forms
+from ..base.memory import remembered
+from ..base.settings import Forms
+from ..base.task import Task
+from ..concepts.words import Match, Word, base_forms
 from .forms import spellings
 from .lexicon import Lexicon
 from .space import Space, SpaceInfo
 from .whitening import Whitening
 
 _BATCH = 1000
-_REMEMBERED_WORDS = 1_000_000
 
 
 class VocabularySpace(Space):
@@ -23,12 +23,9 @@ class VocabularySpace(Space):
     ) -> None:
         super().__init__(info, matrix, lexicon.labels, whitening, folder)
         self._lexicon = lexicon
-        self._matches: dict[Forms, dict[str, Match]] = {}
 
     def match(self, texts: Sequence[str], forms: Forms, task: Task) -> dict[str, Match]:
-        if len(self._matches.get(forms, ())) > _REMEMBERED_WORDS:
-            del self._matches[forms]
-        known = self._matches.setdefault(forms, {})
+        known = _matched_so_far(self._lexicon, forms)
         new = []
         for text in task.checking(text for text in texts if text not in known):
             if " " in text and not self._lexicon.may_be(text):
@@ -56,6 +53,11 @@ class VocabularySpace(Space):
 
     def background(self, forms: Forms, task: Task) -> list[Word]:
         return vocabulary_words(self._lexicon, forms, task)
+
+
+@remembered
+def _matched_so_far(lexicon: Lexicon, forms: Forms) -> dict[str, Match]:
+    return {}
 
 
 def vocabulary_words(lexicon: Lexicon, forms: Forms, task: Task) -> list[Word]:

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import InputError
+from ..base.errors import InputError
+from ..base.task import Task
 from ..geometry.estimators import shrinkage
 from ..geometry.linalg import gram, lower_strips, mirrored, precise, staggered, symmetric_power
 from ..geometry.triangular import eigenvalues_exceed, times_triangular, triangular_inverse
-from ..task import Task
 
 ReadRows = Callable[[int, int], Tensor]
 CHUNK_ROWS = 2048

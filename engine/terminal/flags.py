@@ -8,12 +8,12 @@ from typing import Any, NoReturn, get_args
 
 from pydantic import ValidationError
 
+from ..base.errors import InputError
+from ..base.registry import CONTROLS, ESTIMATORS, SOURCES, VIEWS
+from ..base.settings import Settings, explain
 from ..concepts.figures import Figure
 from ..concepts.importers.draft import LAYOUTS, Choices
 from ..concepts.sources import read_word_list
-from ..errors import InputError
-from ..registry import CONTROLS, ESTIMATORS, SOURCES, VIEWS
-from ..settings import Settings, explain
 
 COMMANDS = ("analyse", "analyze", "import", "wordnet", "plot", "directions", "steer", "sweep", "cache", "window")
 _FILE = "a project, a results file, a word list, or an example's name (animals)"

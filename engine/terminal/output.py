@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.table import Table
 
-from ..task import Progress, Task
+from ..base.task import Progress, Task
 
 if TYPE_CHECKING:
-    from ..analysis import Analysis
-    from ..verdicts.outcomes import Outcome
+    from ..measures.analysis import Analysis
+    from ..measures.verdicts.outcomes import Outcome
 
 _LOG_SECONDS = 3
 

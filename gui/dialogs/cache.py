@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QTreeWidget, QTreeWidgetItem
 
-from ...engine.errors import format_bytes
-from ...engine.spaces.cache import CacheEntry, cache_entries, cache_root, remove_entry
-from ..style import label
+from ...engine.base.errors import format_bytes
+from ...engine.models.cache import CacheEntry, cache_entries, cache_root, remove_entry
+from ..widgets.style import label
 from .base import Dialog
 
 if TYPE_CHECKING:

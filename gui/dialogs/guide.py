@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTextBrowser
 
-from ...engine.registry import CONTROLS, SOURCES, VIEWS
-from ...engine.verdicts.outcomes import QUALIFIERS, VERDICTS
+from ...engine.base.registry import CONTROLS, SOURCES, VIEWS
+from ...engine.measures.verdicts.outcomes import QUALIFIERS, VERDICTS
 from ..commands import Command
 from .base import Dialog
 

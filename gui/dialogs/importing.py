@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 
 from ...engine.concepts import sources
 from ...engine.concepts.importers.draft import LAYOUTS, Ambiguous, Choices, Imported, TableShape
-from ..background import Background, Failure
 from ..document import Document
-from ..style import label
-from ..tables import plain_table
+from ..widgets.style import label
+from ..widgets.tables import plain_table
+from ..work.background import Background, Failure
 from .preview import PreviewDialog
 
 _ROLES = ("not used", "words", "category")

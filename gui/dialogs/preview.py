@@ -13,13 +13,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...engine.base.task import Task
 from ...engine.concepts.importers.draft import Imported
 from ...engine.concepts.project import Project
 from ...engine.scenes.labels import shortened
-from ...engine.task import Task
-from ..background import Background, Failure
 from ..document import Document
-from ..style import label, menu_text
+from ..widgets.style import label, menu_text
+from ..work.background import Background, Failure
 from .base import Dialog
 
 _MOST_ROWS = 1500

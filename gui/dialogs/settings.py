@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QSpinBox
 
+from ...engine.base.errors import InputError
+from ...engine.base.registry import ESTIMATORS
 from ...engine.concepts.hierarchy import clean_text
 from ...engine.concepts.sources import read_word_list
-from ...engine.errors import InputError
-from ...engine.registry import ESTIMATORS
-from ..asking import last_folder
-from ..style import label
+from ..widgets.style import label
+from .asking import last_folder
 from .base import Dialog
 
 if TYPE_CHECKING:

@@ -3,13 +3,13 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QTreeWidget, QTreeWidgetItem, QWidget
 
+from ...engine.base.task import Task
 from ...engine.concepts.importers.draft import Imported
 from ...engine.concepts.project import Project
 from ...engine.concepts.wordnet import Synset, wordnet
-from ...engine.task import Task
-from ..background import Background
 from ..document import Document
-from ..style import label
+from ..widgets.style import label
+from ..work.background import Background
 from .preview import PreviewDialog
 
 _STARTS = (

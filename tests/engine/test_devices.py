@@ -9,14 +9,14 @@ import toys
 from pretend_gpu import PretendEvent, PretendGpu
 
 from conceptlens.engine import Figure, InputError, Session, Task, open_project
-from conceptlens.engine.directions.bench import find_direction, run_bench
-from conceptlens.engine.directions.inputs import Inputs
-from conceptlens.engine.directions.steering import Steerer
+from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.geometry import estimators
-from conceptlens.engine.registry import CONTROLS, VIEWS
+from conceptlens.engine.measures.directions.bench import find_direction, run_bench
+from conceptlens.engine.measures.directions.inputs import Inputs
+from conceptlens.engine.measures.directions.steering import Steerer
+from conceptlens.engine.models import loading as models
+from conceptlens.engine.models.device import available_devices
 from conceptlens.engine.scenes.export import draw_figure
-from conceptlens.engine.spaces import model as models
-from conceptlens.engine.spaces.device import available_devices
 
 DEVICES = ["pretend cuda:0", "pretend mps", *available_devices()[:-1]]
 BACKGROUND = tuple(toys.ordinary_words()[::10])

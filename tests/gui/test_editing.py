@@ -7,7 +7,7 @@ from random_edits import random_edit
 
 from conceptlens.engine import open_project
 from conceptlens.engine.concepts import edits
-from conceptlens.gui.word_model import BETTER, TOKENS
+from conceptlens.gui.concepts.word_model import BETTER, TOKENS
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QApplication, QLabel, QSlider, QTextBrowser
 from random_edits import random_edit
 
 from conceptlens.engine import Camera, Session, open_project, pipeline
+from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.concepts import edits
-from conceptlens.engine.registry import CONTROLS, VIEWS
-from conceptlens.gui.collector import Collector
 from conceptlens.gui.dialogs import cache, guide, settings
+from conceptlens.gui.work.collector import Collector
 
 MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering")]
 

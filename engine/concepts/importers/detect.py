@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...errors import InputError
+from ...base.errors import InputError
 from .draft import LAYOUTS, Ambiguous, Choices, some
 from .grid import Grid, cell
 from .headers import role_of

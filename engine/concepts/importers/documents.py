@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
-from ...files import read_text
+from ...base import limits
+from ...base.errors import InputError
+from ...base.files import read_text
 from .draft import Choices, Imported
 from .nested import Pairs, read_data
 

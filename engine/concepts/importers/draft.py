@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ... import limits
-from ...errors import InputError
-from ...settings import Settings
+from ...base import limits
+from ...base.errors import InputError
+from ...base.settings import Settings
 from ..hierarchy import Concept, Hierarchy, clean_text, clean_words, unused_id
 from ..project import Project
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ...errors import InputError
-from ...files import read_text
+from ...base.errors import InputError
+from ...base.files import read_text
 from .draft import Choices, Draft, some
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 
-from ... import limits
-from ...errors import InputError
+from ...base import limits
+from ...base.errors import InputError
 from .draft import Choices, TableShape, some
 from .headers import role_of
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
+from ...base import limits
+from ...base.errors import InputError
 from .draft import Choices, Draft, Imported, some
 from .graph import find_graph, link_graph
 from .headers import role_of, split_cell

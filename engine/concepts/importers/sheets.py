@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
-from ...files import read_bytes, read_text
+from ...base import limits
+from ...base.errors import InputError
+from ...base.files import read_bytes, read_text
 from .draft import Ambiguous, Choices, Imported, TableShape, some
 from .table import read_table
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ... import limits
-from ...files import read_text
+from ...base import limits
+from ...base.files import read_text
 from .draft import Choices, Draft, Imported
 from .sheets import delimited_rows
 from .table import read_table

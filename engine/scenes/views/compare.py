@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...comparison import (
+from ...base.settings import SUGGESTED_MODELS
+from ...concepts.colours import PALETTE
+from ...concepts.project import Project
+from ...measures.comparison import (
     UNEMBEDDING,
     analyse_layers,
     comparison_rows,
@@ -17,13 +20,9 @@ from ...comparison import (
     space_name,
     usable_words,
 )
-from ...concepts.colours import PALETTE
-from ...concepts.project import Project
-from ...settings import SUGGESTED_MODELS
-from ...spaces.cache import models_on_disk
-from ...spaces.locate import local_fingerprint
-from ...sweeps import read_sweep
-from ...verdicts.outcomes import VERDICTS, Verdict
+from ...measures.verdicts.outcomes import VERDICTS, Verdict
+from ...models.cache import models_on_disk
+from ...reports.sweeps import read_sweep
 from ..context import Context, NothingToShow, Waiting
 from ..marks import named_rows, segments, span, xy
 from ..scene import Axis, Heatmap, Key, Label, Lines, Mark, Panel, Pick, Points, Row, Scene, Table
@@ -92,9 +91,7 @@ def _computed(context: Context, across: str) -> Rows:
             for row in comparison_rows(analysis)
         ]
 
-    # A click changes the project's layer, which must not start the comparison again.
-    key = tuple((each.with_settings(layer=None), local_fingerprint(each.settings.space)) for each in projects)
-    return session.memo.get(("compare", key, layers, shared), compute)
+    return compute()
 
 
 def _scene(context: Context, rows: Rows, effect: str) -> Scene:

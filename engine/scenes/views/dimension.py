@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...relations import Relation, Term, chain_relation, child_relation, control_vectors, many_cosines
-from ...seeds import generator
+from ...base.seeds import generator
+from ...measures.relations import Relation, Term, chain_relation, child_relation, control_vectors, many_cosines
 from ..context import Context, NothingToShow
 from ..marks import boxes, named_rows, rule, span, xy
 from ..scene import Axis, Face, Key, Label, Lines, Mark, Panel, Points, Row, Scene, Table

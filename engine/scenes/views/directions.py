@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...directions.bench import Bench, run_bench, source_title
-from ...registry import SOURCES
+from ...base.registry import SOURCES
+from ...measures.directions.bench import Bench, run_bench, source_title
 from ..context import Context
-from ..direction_options import chosen_concept, chosen_inputs, inputs_key
+from ..direction_options import chosen_concept, chosen_inputs
 from ..marks import named_rows, rule, segments, xy
 from ..scene import Axis, Heatmap, Key, Mark, Panel, Pick, Points, Row, Scene, Table
 
@@ -16,9 +16,7 @@ def build(context: Context) -> Scene:
     extra = any(key in context.figure.options for key in ("pairs", "vectors", "toward-prompts"))
     more = context.flag("more", "More sources", extra, "Word pairs, contrastive prompts, and vectors from a file.")
     inputs = chosen_inputs(context, concept, SOURCES if more else ["contrast"])
-    bench = study.space.memo.get(
-        ("bench", concept, inputs_key(context, inputs)), lambda: run_bench(study, concept, inputs)
-    )
+    bench = run_bench(study, concept, inputs)
 
     rows = [
         Row(cells, Pick("option", "source", source) if source in SOURCES else None)

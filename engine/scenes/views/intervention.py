@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
+from ...concepts.words import tokens_of
 from ...geometry.linalg import unit
-from ...words import tokens_of
 from ..context import Context, NothingToShow
 from ..marks import named_rows, rule, segments, span, xy
 from ..scene import Axis, Key, Mark, Panel, Points, Row, Scene, Table

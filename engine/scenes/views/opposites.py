@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...analysis import finite
 from ...geometry.relations import pair_cosines, without
-from ...relations import control_vectors
+from ...measures.analysis import finite
+from ...measures.relations import control_vectors
 from ..context import Context, NothingToShow, nearest_family
 from ..labels import signed
 from ..marks import named_rows, rule, segments, span, xy

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...concepts.figures import Camera
-from ...relations import Relation, control_range, relations_in
-from ...study import Study
+from ...measures.relations import Relation, control_range, relations_in
+from ...measures.study import Study
 from ..context import Context, NothingToShow, nearest_family
 from ..labels import signed
 from ..scene import Cell, Pick, Row, Scene, Strip, Table

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis import finite
-from ...relations import one_draw
-from ...seeds import generator
+from ...base.seeds import generator
+from ...concepts.words import Word, split_words, tokens_of
+from ...measures.analysis import finite
+from ...measures.relations import one_draw
+from ...measures.study import Study, estimate, merged_words
 from ...spaces.space import Space
-from ...study import Study, estimate
-from ...words import Word, split_words, tokens_of
 from ..context import Context, NothingToShow
 from ..marks import named_rows, rule, segments, span, xy
 from ..scene import Axis, Key, Mark, Panel, Pick, Points, Row, Scene, Table
@@ -27,7 +27,7 @@ def projections(study: Study, space: Space, words: Mapping[str, Sequence[Word]],
     def compute() -> np.ndarray:
         splits = []
         for each in study.task.each("Splitting the words", list(words.values())):
-            merged = study.merged(tuple(each)).words
+            merged = merged_words(tuple(each)).words
             units = [Word(space.label(token), (token,)) for token in tokens_of(merged)] if by_token else merged
             splits.append([tokens_of(part) for part in split_words(units, seed)])
         vectors = estimate(space, study.settings.estimator, [fitted for fitted, _ in splits], study.task)
@@ -40,7 +40,7 @@ def projections(study: Study, space: Space, words: Mapping[str, Sequence[Word]],
                     cell[:] = float(values.mean()), float(values.std(correction=0))
         return result
 
-    return space.memo.get(("projection", by_token, study.settings, tuple(map(tuple, words.values()))), compute)
+    return compute()
 
 
 def build(context: Context) -> Scene:
@@ -55,7 +55,7 @@ def build(context: Context) -> Scene:
         theirs = ids if other.hierarchy is study.hierarchy else other.hierarchy.order
         sides.append((title, other, other.space, {id: other.words[id] for id in theirs}))
     else:
-        sample = one_draw(study, ids, study.settings.control)
+        sample = one_draw(study, ids)
         sides.append((f"Control: {context.control}", study, sample.space, dict(sample.words)))  # type: ignore[arg-type]
     results = [projections(within, space, words, by_token) for _, within, space, words in sides]
     if not np.isfinite(results[0][:, 1, 0]).any():

@@ -12,8 +12,8 @@ from torch import Tensor
 
 from ...concepts.hierarchy import Hierarchy
 from ...geometry.relations import pair_cosines
-from ...relations import control_vectors
-from ...study import Study
+from ...measures.relations import control_vectors
+from ...measures.study import Study
 from ..context import Context, NothingToShow
 from ..marks import named_rows, separated, xy
 from ..scene import Axis, Heatmap, Key, Lines, Mark, Panel, Pick, Points, Row, Scene, Table

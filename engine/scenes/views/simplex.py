@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...analysis import finite
 from ...concepts.figures import Camera
 from ...geometry.relations import angle_to_simplex, edge_lengths, edge_spread, normal_foot, simplex_axes
-from ...relations import control_range
+from ...measures.analysis import finite
+from ...measures.relations import control_range
 from ..context import Context, NothingToShow, nearest_family
 from ..marks import separated
 from ..scene import Arrow, Face, Label, Lines, Panel, Points, Row, Scene, Table

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...directions.bench import find_direction, held_out_words
-from ...directions.steering import RUNS, Effect, Steerer
+from ...measures.directions.bench import find_direction, held_out_words
+from ...measures.directions.steering import RUNS, Effect, Steerer
 from ..context import Context, Waiting
-from ..direction_options import chosen_source, inputs_key
+from ..direction_options import chosen_source
 from ..labels import signed
 from ..marks import boxes, named_rows, rule, span, xy
 from ..scene import Axis, Key, Lines, Mark, Panel, Points, Row, Scene, Table
@@ -31,8 +31,6 @@ def build(context: Context) -> Scene:
     leaves = [id for id in hierarchy.order if id not in related and not hierarchy.children(id)]
     ids = [*moved, *leaves[:: 1 + len(leaves) // _MOST_CONCEPTS]]
 
-    key = (concept, source, prompt, holding, inputs_key(context, inputs))
-
     def prepare() -> tuple[Steerer, set[str] | None, list[Effect]]:
         if not context.thorough:
             raise Waiting("Running the model on the prompt…")
@@ -42,12 +40,10 @@ def build(context: Context) -> Scene:
         steps = np.linspace(-reach, reach, _CURVE_POINTS).tolist()
         return steerer, held, [steerer.effect(step, ids, held) for step in study.task.each("Steering", steps)]
 
-    steerer, held, curve = study.space.derived("steerer", prepare, key)
+    steerer, held, curve = prepare()
     steerer.study = study  # for its task
     effect = steerer.effect(alpha, ids, held)
-    texts = study.space.memo.find(("continuations", key, alpha))
-    if texts is None and context.thorough:
-        texts = study.space.memo.get(("continuations", key, alpha), lambda: steerer.continuations(alpha))
+    texts = steerer.continuations(alpha)
 
     shown = list(effect.logit_change)
     words = "held-out words" if holding else "words"

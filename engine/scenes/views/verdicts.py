@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis import Analysis
-from ...verdicts.outcomes import LEVEL, VERDICTS, Outcome, Verdict
+from ...measures.analysis import Analysis
+from ...measures.verdicts.outcomes import LEVEL, VERDICTS, Outcome, Verdict
 from ..context import Context
 from ..marks import boxes, named_rows, segments, span, xy
 from ..scene import Axis, Badge, Cell, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Strip, Table

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...relations import Relation, chain_relation, child_relation, control_vectors, many_cosines
-from ...study import Study
+from ...measures.relations import Relation, chain_relation, child_relation, control_vectors, many_cosines
+from ...measures.study import Study
 from ..context import Context, NothingToShow, Waiting
 from ..marks import rule, span, xy
 from ..scene import Axis, Key, Mark, Panel, Pick, Points, Row, Scene, Table

@@ -1,0 +1,141 @@
+"""The tables of estimators, controls, sources, tests and views, which feed the window, the commands and the reports.
+
+An entry names its code and does not import it, so the window can list it before torch has loaded.
+"""
+
+import pkgutil
+from typing import Any, NamedTuple
+
+
+class Entry(NamedTuple):
+    title: str
+    code: str
+    help: str
+
+    def load(self, package: str | None) -> Any:
+        """The code, which lies within the caller's own `package`. So no entry can import against the layers."""
+        return pkgutil.resolve_name(f"{package}.{self.code}")
+
+
+ESTIMATORS = {
+    "lda": Entry("LDA", "estimators:lda", "The paper's estimator, with Ledoit-Wolf covariance."),
+    "mean": Entry("Mean", "estimators:mean", "The mean of the concept's tokens."),
+}
+
+CONTROLS = {
+    "redealt": Entry(
+        "re-dealt words",
+        "controls:redealt",
+        "The same tree, sizes and words, dealt at random. Shows what needs no categories.",
+    ),
+    "random-words": Entry(
+        "random words",
+        "controls:random_words",
+        "The same tree and sizes, with random words. Shows what needs no meaning.",
+    ),
+    "shuffled": Entry(
+        "shuffled rows",
+        "controls:shuffled",
+        "The same token sets, with the rows of the matrix permuted. The paper's own control.",
+    ),
+    "gaussian": Entry(
+        "a Gaussian matrix", "controls:gaussian", "Only the shape is kept. Shows what dimension alone gives."
+    ),
+    "random-parent": Entry(
+        "a random parent",
+        "controls:random_parent",
+        "The same vectors, each under a parent drawn at random. The paper's control for relations a and d.",
+    ),
+}
+
+SOURCES = {
+    "lda": Entry("LDA", "sources:lda", "The paper's vector."),
+    "mean": Entry("Mean", "sources:mean", "The mean of the concept's tokens."),
+    "pca": Entry("First component", "sources:first_component", "The axis along which its tokens vary most."),
+    "probe": Entry("Logistic probe", "sources:probe", "Trained to tell its words from random ones."),
+    "contrast": Entry("Contrast", "sources:contrast", "Its LDA vector minus another concept's."),
+    "pairs": Entry("Word pairs", "sources:pairs", "The mean difference of counterfactual pairs."),
+    "prompts": Entry("Prompts", "sources:prompts", "The difference between the states of two sets of prompts."),
+    "file": Entry("From a file", "sources:from_file", "A vector, or the best match in a dictionary of them."),
+}
+
+VIEWS = {
+    "verdicts": Entry(
+        "Verdicts",
+        "scenes.views.verdicts:build",
+        "Three tests that random word lists fail. Coherent: do the words share a direction? Distinct: can "
+        "the model tell them from their siblings'? Related: do they go with the rest of the parent?",
+    ),
+    "simplex": Entry(
+        "Simplex",
+        "scenes.views.simplex:build",
+        "Sibling concepts as the corners of a triangle, tetrahedron or larger simplex. Any word lists form "
+        "one, so look at the held-out words: they reach their corner only if the categories are real.",
+    ),
+    "orthogonality": Entry(
+        "Orthogonality",
+        "scenes.views.orthogonality:build",
+        "The paper's four right angles for the selected concept, each against the range that the control "
+        "gives. Click a row for its plot, or plot any two concepts.",
+    ),
+    "projection": Entry(
+        "Held-out",
+        "scenes.views.projection:build",
+        "Each concept's vector is fitted on 70% of its words. Fitted words project to about 1 and random "
+        "ones to 0. The further the held-out words get from 0, the better the vector generalises.",
+    ),
+    "similarity": Entry(
+        "Similarity",
+        "scenes.views.similarity:build",
+        "Cosines between concept vectors, beside nearness in your tree and beside the control, with the "
+        "tree that the model itself implies.",
+    ),
+    "opposites": Entry(
+        "Opposites",
+        "scenes.views.opposites:build",
+        "The cosine of two concepts as it is, with their parent removed, and against the average pair of "
+        "siblings, in both inner products.",
+    ),
+    "dimension": Entry(
+        "Dimension",
+        "scenes.views.dimension:build",
+        "Random vectors in d dimensions have cosines of about 1/√d. The observed cosines over that band.",
+    ),
+    "whole-tree": Entry(
+        "Whole tree",
+        "scenes.views.whole_tree:build",
+        "The paper's WordNet experiment: relations a and d for every concept under the selection, against a "
+        "random parent and shuffled rows.",
+    ),
+    "variants": Entry(
+        "Variants",
+        "scenes.views.whole_tree:build_variants",
+        "The whole tree's relations with the mean against LDA, and the Euclidean product against the causal.",
+    ),
+    "intervention": Entry(
+        "Intervention",
+        "scenes.views.intervention:build",
+        "Moving along the difference of two concepts should change their tokens' logits, and leave pairs of "
+        "their children alone.",
+    ),
+    "compare": Entry(
+        "Compare",
+        "scenes.views.compare:build",
+        "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. "
+        "Click a point or a cell to open that space.",
+    ),
+    "directions": Entry(
+        "Directions",
+        "scenes.views.directions:build",
+        "Every way of finding the selected concept's direction, scored on the same held-out words.",
+    ),
+    "steering": Entry(
+        "Steering",
+        "scenes.views.steering:build",
+        "Add a direction to the model's state and see what it does to the next token, beside a random "
+        "direction of equal length.",
+    ),
+}
+
+MAIN_VIEWS = 5
+"""The first so many views have a tab from the start. The others are one click away."""

@@ -1,0 +1,1 @@
+"""A project's words in a space, turned into frozen numbers."""

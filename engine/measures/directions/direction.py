@@ -1,0 +1,47 @@
+"""A vector in a space, with where it came from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+from torch import Tensor
+
+from ...base.files import replacing
+from ...base.task import default_task
+from ...spaces.space import Space
+
+
+@dataclass(frozen=True)
+class Direction:
+    working_vector: Tensor
+    """Of length 1, along the space's working axes."""
+    space: Space
+    source: str
+
+    @property
+    def vector(self) -> np.ndarray:
+        """In the paper's whitened coordinates, as a concept's vector is."""
+        return self.space.basis.express(self.working_vector.cpu().numpy(), default_task())
+
+    @property
+    def addend(self) -> Tensor:
+        """Add α times this to a hidden state to move it by α along the direction."""
+        return self.space.whitening.addend(self.working_vector)
+
+    @property
+    def reader(self) -> Tensor:
+        """A hidden state's product with this is its position along the direction, plus a constant."""
+        return self.space.whitening.reader(self.working_vector)
+
+    @property
+    def layer(self) -> int:
+        """Where it acts. The unembedding's directions act on the final state."""
+        return self.space.info.layers if self.space.info.layer is None else self.space.info.layer
+
+    def save(self, path: str | Path) -> None:
+        info = self.space.info
+        about = {"source": self.source, "model": info.model, "revision": info.revision or "", "layer": str(self.layer)}
+        tensors = {"add": self.addend.cpu().clone(), "read": self.reader.cpu().clone()}
+        with replacing(Path(path)) as partial:
+            partial.write_bytes(safetensors.torch.save(tensors, {**about, "layers": str(info.layers)}))

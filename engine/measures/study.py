@@ -1,0 +1,163 @@
+"""A project's words in a space: the common ground of the analysis, the verdicts and every view."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..base.memory import remembered
+from ..base.settings import Settings
+from ..base.task import Task
+from ..concepts.colours import with_colours
+from ..concepts.project import Project
+from ..concepts.words import Match, Word, merge_variants, split_words, tokens_of
+from ..geometry.estimators import MIN_TOKENS, estimator_named
+from ..spaces.opener import Opener
+from ..spaces.space import Space
+
+_TOKENS_A_STEP = 20_000
+"""Cancellation is checked between steps."""
+_OPEN_CHAINS = 50
+
+
+def estimate(space: Space, estimator: str, token_sets: Sequence[Sequence[int]], task: Task) -> Tensor:
+    """One vector for each set of tokens, or zero where a set is too small."""
+    vectors = torch.zeros(len(token_sets), space.info.width, device=space.device)
+    for batch in task.each("Fitting concept vectors", _steps(token_sets, space.info.width)):
+        table, slots = space.table(np.concatenate([token_sets[index] for index in batch]))
+        sets = np.split(slots, np.cumsum([len(token_sets[index]) for index in batch])[:-1])
+        vectors[batch] = estimator_named(estimator)(table, sets)
+    return vectors
+
+
+def _steps(token_sets: Sequence[Sequence[int]], width: int) -> list[list[int]]:
+    """Small sets go in batches of like size. Large ones go in chains, each part of the next, to share their work."""
+    usable = sorted((i for i, ids in enumerate(token_sets) if len(ids) >= MIN_TOKENS), key=lambda i: len(token_sets[i]))
+    small = [index for index in usable if len(token_sets[index]) < width]
+    # Many draws of a few rows are cheap, and quickest together.
+    few_rows = len(usable) > 50 and len(set().union(*token_sets)) < _TOKENS_A_STEP / 4
+    steps = np.cumsum([len(token_sets[index]) for index in small]) // (_TOKENS_A_STEP * (5 if few_rows else 1))
+    batches = [[small[place] for place in np.flatnonzero(steps == step)] for step in np.unique(steps)]
+    chains: list[list[int]] = []
+    for index in usable[len(small) :]:
+        own = set(token_sets[index])
+        parts = (chain for chain in reversed(chains[-_OPEN_CHAINS:]) if own.issuperset(token_sets[chain[-1]]))
+        if chain := next(parts, []):
+            chains.remove(chain)
+        chains.append([*chain, index])
+    return batches + chains
+
+
+def fitted_words(words: Sequence[Word], settings: Settings) -> Sequence[Word]:
+    """All of them or, in the split fit, the concept's own random 70%."""
+    return words if settings.fit == "whole" else split_words(merge_variants(words).words, settings.seed)[0]
+
+
+@remembered
+def _fit(space: Space, settings: Settings, task: Task, word_sets: Sequence[Sequence[Word]]) -> list[Tensor]:
+    token_sets = [tokens_of(fitted_words(words, settings)) for words in word_sets]
+    return [vector.clone() for vector in estimate(space, settings.estimator, token_sets, task)]
+
+
+merged_words = remembered(merge_variants)
+
+
+class Study:
+    def __init__(self, project: Project, opener: Opener, task: Task, only: frozenset[str] | None = None) -> None:
+        """With `only`, any other word is left out, so that several spaces can be compared on equal terms."""
+        self.project = project
+        self.hierarchy = project.hierarchy
+        self.settings = project.settings
+        self.task = task
+        self.opener, self.only = opener, only
+        texts = self.hierarchy.words
+        self.base_space = opener.space(self.settings.space, task)
+        self.space = self.base_space.for_words(texts).with_product(self.settings.product)
+        self.matches = self.space.match(texts, self.settings.word_forms, task)
+        if excluded := set(project.excluded):
+            self.matches = {text: _without(match, excluded) for text, match in self.matches.items()}
+        if only is not None:
+            for text in self.matches.keys() - only:
+                if self.matches[text].word.tokens:
+                    self.matches[text] = Match(Word(text, ()), reason="missing from another compared space")
+        self.entries: dict[str, set[str]] = {}
+        """Each concept's entries, its descendants' included."""
+        self.words: dict[str, tuple[Word, ...]] = {}
+        """Those of them that have tokens, sorted."""
+        usable = {text: match.word for text, match in self.matches.items() if match.word.tokens}
+        for id in reversed(self.hierarchy.depth):
+            task.check()
+            below = (self.entries[child] for child in self.hierarchy.children(id))
+            self.entries[id] = set(self.hierarchy[id].words).union(*below)
+            self.words[id] = tuple([usable[text] for text in sorted(self.entries[id] & usable.keys())])
+
+    @property
+    def content(self) -> list[object]:
+        """All that its results depend on. A function that needs less should take less, to be of use after an edit."""
+        return [self.space, self.hierarchy, self.project.excluded, self.settings, self.only]
+
+    def varied(self, **changes: object) -> "Study":
+        """The same words under other settings."""
+        return Study(self.project.with_settings(**changes), self.opener, self.task)
+
+    def name(self, id: str) -> str:
+        return self.hierarchy[id].name
+
+    def colour(self, id: str) -> str:
+        return str(self._coloured[id])
+
+    @cached_property
+    def _coloured(self) -> dict[str, str | None]:
+        return {concept.id: concept.colour for concept in with_colours(self.hierarchy)}
+
+    def words_of(self, ids: Sequence[str]) -> tuple[Word, ...]:
+        return tuple(sorted(set().union(*(self.words[id] for id in ids))))
+
+    def vectors(self, ids: Sequence[str]) -> Tensor:
+        return self.fit([self.words[id] for id in ids])
+
+    def fit(self, word_sets: Sequence[Sequence[Word]]) -> Tensor:
+        """A vector for each set of words, remembered by content."""
+        vectors = _fit.each(self.space, self.settings, self.task, list(map(tuple, word_sets)))
+        return torch.stack(vectors) if vectors else self.space.whitening.mean[None][:0]
+
+    def with_vectors(self, ids: Sequence[str]) -> list[str]:
+        return [id for id, has in zip(ids, self.vectors(ids).any(1).tolist()) if has]
+
+    def siblings(self, id: str) -> list[str]:
+        """Under any of its parents. One that is also above or below it is no sibling."""
+        family = self._brood(id)
+        if all(len(self.hierarchy[other].parents) <= 1 for other in family):
+            return [other for other in family if other != id]
+        kin = {*self.hierarchy.lineage(id), *self.hierarchy.subtree(id)}
+        return [other for other in family if other not in kin]
+
+    def families(self, ids: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
+        """Each set of siblings, in an order that depends on their words alone, and which of `ids` it serves."""
+        served: dict[frozenset[str], list[str]] = {}
+        plain: dict[tuple[str, ...], frozenset[str]] = {}
+        for id in ids:
+            parents = self.hierarchy[id].parents
+            family = plain.get(parents) or frozenset([id, *self.siblings(id)])
+            if parents not in plain and all(len(self.hierarchy[other].parents) <= 1 for other in self._brood(id)):
+                plain[parents] = family
+            served.setdefault(family, []).append(id)
+        return {tuple(sorted(family, key=lambda id: (self.words[id], id))): own for family, own in served.items()}
+
+    def _brood(self, id: str) -> list[str]:
+        parents = self.hierarchy[id].parents or (None,)
+        return list(dict.fromkeys(child for parent in parents for child in self.hierarchy.children(parent)))
+
+
+def _without(match: Match, excluded: set[str]) -> Match:
+    if excluded.isdisjoint(match.labels):
+        return match
+    kept = {token: label for token, label in zip(match.word.tokens, match.labels) if label not in excluded}
+    return match._replace(
+        word=Word(match.word.text, tuple(kept)),
+        labels=tuple(kept.values()),
+        reason="" if kept else "all its tokens are excluded",
+        excluded=tuple(label for label in match.labels if label in excluded),
+    )

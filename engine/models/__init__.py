@@ -1,0 +1,1 @@
+"""Models: their checkpoints, the hub, tokenizers and devices, and running them."""

@@ -1,0 +1,101 @@
+"""The cache folder: one entry for each revision of each model."""
+
+import os
+import re
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+from ..base.errors import InputError, explaining_os_errors
+from ..base.files import write_text
+from ..base.seeds import digest
+
+_MARK = "model.txt"
+
+
+class CacheEntry(NamedTuple):
+    model: str
+    revision: str
+    size: int
+    folder: Path
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("CONCEPTLENS_CACHE") or user_cache_path("conceptlens")).expanduser()
+
+
+def entry_folder(model: str, revision: str) -> Path:
+    """The folder of a hub model at a commit, or of local weights with a fingerprint."""
+    name = re.sub(r"[^\w.-]", "_", Path(model).name)[:40]
+    folder = cache_root() / "v1" / f"{name}-{digest(model, revision)}"
+    if not (folder / _MARK).exists():
+        with explaining_os_errors(f"use the cache in {cache_root()} (CONCEPTLENS_CACHE moves it)"):
+            folder.mkdir(parents=True, exist_ok=True)
+        write_text(folder / _MARK, f"{model}\n{revision}")
+    return folder
+
+
+def remember_ref(folder: Path, ref: str) -> None:
+    """Note that a branch or tag led to this entry, so that the next start needs no network."""
+    with explaining_os_errors(f"write to {folder}"):
+        (folder / f"{digest(ref)}.ref").touch()
+
+
+def find_entry(model: str, ref: str) -> CacheEntry | None:
+    for entry in _entries():
+        if entry.model == model and (entry.revision == ref or (entry.folder / f"{digest(ref)}.ref").exists()):
+            return entry
+    return None
+
+
+def _entries() -> list[CacheEntry]:
+    entries = []
+    for mark in sorted((cache_root() / "v1").glob(f"*/{_MARK}")):
+        with suppress(OSError):  # another process may be removing it
+            model, _, revision = mark.read_text("utf-8", "replace").rpartition("\n")
+            entries.append(CacheEntry(model, revision, 0, mark.parent))
+    return entries
+
+
+def cache_entries() -> list[CacheEntry]:
+    def size(folder: Path) -> int:
+        total = 0
+        for path in folder.rglob("*"):
+            with suppress(OSError):
+                total += path.stat().st_size
+        return total
+
+    return [entry._replace(size=size(entry.folder)) for entry in _entries()]
+
+
+def remove_entry(entry: CacheEntry) -> None:
+    with explaining_os_errors(f"remove {entry.folder}"):
+        try:
+            with ExitStack() as locks:
+                for lock in entry.folder.rglob("*.lock"):
+                    locks.enter_context(FileLock(lock, timeout=0))
+        except Timeout:
+            raise InputError(f"{entry.model} is being read into the cache. Remove it when that ends.") from None
+        shutil.rmtree(entry.folder)
+
+
+def whole_models_on_disk() -> set[str]:
+    """Those with weights in the Hugging Face cache."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    configs = Path(HF_HUB_CACHE).glob("models--*/snapshots/*")
+    return {
+        snapshot.parents[1].name.removeprefix("models--").replace("--", "/")
+        for snapshot in configs
+        if any(snapshot.glob("*.safetensors")) or any(snapshot.glob("pytorch_model*.bin"))
+    }
+
+
+def models_on_disk() -> list[str]:
+    """Those, and the ones in this cache."""
+    cached = {entry.model for entry in _entries() if any(entry.folder.rglob("*.h5"))}
+    return sorted(whole_models_on_disk() | cached, key=str.lower)

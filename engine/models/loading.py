@@ -1,0 +1,99 @@
+"""The one place that loads a whole model."""
+
+import threading
+from pathlib import Path
+
+import psutil
+import torch
+
+from ..base.errors import InputError, format_bytes
+from ..base.settings import SpaceSpec
+from ..base.task import Task
+from .checkpoint import Checkpoint, layer_count
+from .device import CPU
+from .few_rows import tune_for_few_rows
+from .locate import with_checkpoint
+from .model import Model
+
+_HEADROOM = 1.15
+_loaded: dict[tuple[Path, str], Model] = {}
+_loading = threading.Lock()
+
+
+def free_memory(device: torch.device) -> int:
+    if device.type != "cuda":
+        return psutil.virtual_memory().available
+    torch.cuda.empty_cache()  # or what the last model held would still count as taken
+    return torch.cuda.mem_get_info(device)[0]
+
+
+def _placement(checkpoint: Checkpoint, device: torch.device, task: Task) -> tuple[torch.device, torch.dtype]:
+    """The quickest place that the model fits in, and the best precision that fits there."""
+    count = checkpoint.parameter_count() * _HEADROOM
+    for place in dict.fromkeys([device, CPU]):
+        free = free_memory(place)
+        if 2 * count > free:
+            continue
+        if place != device:
+            task.on_notice(f"{checkpoint.model} does not fit in the memory of {device}, so it runs on the CPU.")
+        if 4 * count <= free:
+            return place, torch.float32
+        task.on_notice(
+            f"{checkpoint.model} runs in bfloat16 to fit in memory, so its states are good to about two digits."
+        )
+        return place, torch.bfloat16
+    raise InputError(
+        f"{checkpoint.model} needs {format_bytes(2 * count)} of memory, and {format_bytes(free)} is free. "
+        "Use its unembedding, which needs no more than its one tensor, or a smaller model."
+    )
+
+
+def load_model(spec: SpaceSpec, device: torch.device, task: Task) -> Model:
+    """Only the latest model stays in memory."""
+
+    def load(checkpoint: Checkpoint, entry: Path, _: str | None) -> Model:
+        while not _loading.acquire(timeout=0.1):
+            task.check()
+        try:
+            if (entry, str(device)) not in _loaded:
+                _loaded.clear()
+                _loaded[entry, str(device)] = _load(checkpoint, device, task)
+            return _loaded[entry, str(device)]
+        finally:
+            _loading.release()
+
+    return with_checkpoint(spec, task, load)
+
+
+def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
+    device, dtype = _placement(checkpoint, device, task)
+    folder = checkpoint.whole()
+    task.report(f"Loading {checkpoint.model}")
+    import transformers
+    from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    config = checkpoint.config
+    generator = MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.get("model_type"))
+    causal = generator in (config.get("architectures") or ()) and not config.get("is_encoder_decoder")
+    loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModel
+    # Named here, because a config could otherwise name a kernel on the hub, which is code.
+    builtin = {"attn_implementation": "eager", "experts_implementation": "eager"}
+    try:
+        module, report = loader.from_pretrained(
+            folder, dtype=dtype, trust_remote_code=False, output_loading_info=True, **builtin
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+    except (OSError, ValueError, KeyError, ImportError, AttributeError) as error:
+        cause = str(error).strip().splitlines()[0][:200]
+        raise InputError(f"transformers cannot load {checkpoint.model} ({cause}). Use its unembedding.") from error
+    if missing := [name for name in report["missing_keys"] if "pooler" not in name]:
+        raise InputError(
+            f"{checkpoint.model} lacks weights such as {missing[0]}, which would be random. Get a whole copy."
+        )
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    task.check()
+    tune_for_few_rows(module.to(device).eval())
+    return Model(checkpoint.model, module, tokenizer, layer_count(checkpoint), causal)

@@ -1,0 +1,1 @@
+"""The tree of concepts, and the editor of their words."""

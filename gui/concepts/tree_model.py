@@ -1,0 +1,203 @@
+"""The hierarchy as Qt items, one for each path to a concept.
+
+Qt lays out standard items without calling back into Python, which keeps an edit of 5,000 concepts quick.
+Children are made when a row is first opened, because several parents can make the paths very many.
+"""
+
+import json
+from bisect import bisect_left
+from typing import Any
+
+from PySide6.QtCore import QMimeData, QModelIndex, Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+
+from ...engine.concepts import edits
+from ...engine.concepts.edits import Link
+from ..document import Document
+from ..widgets.style import colour, swatch, tip
+from ..widgets.tables import Index, Role
+
+CONCEPTS_TYPE = "application/x-conceptlens-concepts"
+WORDS_TYPE = "application/x-conceptlens-words"
+_ROLES = {
+    int(role) for role in (Role.DisplayRole, Role.EditRole, Role.DecorationRole, Role.ForegroundRole, Role.ToolTipRole)
+}
+
+
+class _Node:
+    def __init__(self, id: str | None, item: QStandardItem) -> None:
+        self.id = id
+        self.item = item
+        self.children: dict[str, _Node] | None = None
+
+
+def dragged(kind: str, entries: list) -> QMimeData:
+    data = QMimeData()
+    data.setData(kind, json.dumps(entries).encode())
+    return data
+
+
+class TreeModel(QStandardItemModel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(0, 3)
+        self.setHorizontalHeaderLabels(["Concept", "Words", "Verdict"])
+        self.setHeaderData(
+            1, Qt.Orientation.Horizontal, "Usable words, of all those under the concept", Role.ToolTipRole
+        )
+        self._document = document
+        self._root = _Node(None, self.invisibleRootItem())
+        self._root.children = {}
+        self.visible: set[str] | None = None
+        """The concepts that the filter lets through."""
+
+    def id_at(self, index: Index) -> str | None:
+        return super().data(index.sibling(index.row(), 0), Role.UserRole) if index.isValid() else None
+
+    def link_at(self, index: Index) -> Link:
+        return self.id_at(index.parent()), str(self.id_at(index))
+
+    def _children(self, id: str | None) -> list[str]:
+        children = self._document.hierarchy.children(id)
+        return list(children) if self.visible is None else [child for child in children if child in self.visible]
+
+    def sync(self, expanded: set[str], most_rows: int = 20_000) -> list[QModelIndex]:
+        """Change only the rows that differ. Returns the rows whose children were just made."""
+        opened, stack = [], [self._root]
+        while stack:
+            node = stack.pop()
+            wanted = self._children(node.id)
+            most_rows -= 1
+            if node.children is None and wanted and node.id in expanded and most_rows > 0:
+                node.item.removeRows(0, node.item.rowCount())
+                node.children = {}
+                opened.append(node)
+            if node.children is None:
+                if bool(wanted) != node.item.hasChildren():
+                    node.item.setRowCount(int(bool(wanted)))  # an empty row stands for the children
+                    node.item.setColumnCount(3)
+                continue
+            if list(node.children) != wanted:
+                was_empty = not node.children
+                self._arrange(node, node.children, wanted)
+                if node.id in expanded and was_empty:
+                    opened.append(node)
+            parents = self._document.hierarchy.children
+            stack += [
+                child
+                for id, child in node.children.items()
+                if parents(id) or child.children is not None or child.item.hasChildren()
+            ]
+        return [node.item.index() for node in dict.fromkeys(opened)]
+
+    def forget(self) -> None:
+        self.removeRows(0, self.rowCount())
+        self._root.children = {}
+
+    def _arrange(self, node: _Node, have: dict[str, _Node], wanted: list[str]) -> None:
+        ids = list(have)
+        staying = _longest_run_in_order(ids, wanted)
+        end = len(ids)
+        for row in reversed(range(-1, len(ids))):  # neighbouring rows go in one call
+            if row < 0 or ids[row] in staying:
+                if end > row + 1:
+                    node.item.removeRows(row + 1, end - row - 1)
+                end = row
+        node.item.setColumnCount(3)
+        children, new = {}, list[QStandardItem]()
+        for row, id in enumerate([*wanted, None]):
+            if new and (id is None or id in staying):
+                node.item.insertRows(row - len(new), new)
+                new = []
+            if id in staying:
+                children[id] = have[id]
+            elif id is not None:
+                new.append(item := QStandardItem())
+                item.setData(id, Role.UserRole)
+                children[id] = _Node(id, item)
+        node.children = children
+
+    def index_of(self, path: list[str]) -> QModelIndex:
+        node: _Node | None = self._root
+        for id in path:
+            node = (node.children or {}).get(id) if node else None
+        return node.item.index() if node else QModelIndex()
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _ROLES or (id := self.id_at(index)) is None or id not in self._document.hierarchy:
+            return None
+        concept, analysis, column = self._document.hierarchy[id], self._document.analysis, index.column()
+        result = analysis.concepts[id] if analysis else None
+        verdict = result.verdict if result else None
+        if role == Role.DecorationRole:
+            return swatch(concept.colour) if column == 0 else None
+        if role == Role.ForegroundRole:
+            return colour(verdict.tone if verdict and column == 2 else "muted") if column else None
+        if role == Role.ToolTipRole:
+            parents = ", ".join(self._document.hierarchy[parent].name for parent in concept.parents)
+            counts = (
+                result
+                and f"{result.found} of {result.words} words are usable, as {result.tokens} tokens. {result.note}"
+            )
+            return tip(
+                [
+                    concept.name + f"\nUnder {parents}" * (len(concept.parents) > 1),
+                    counts,
+                    verdict and verdict.sentence,
+                ][column]
+                or ""
+            )
+        if column == 0:
+            return concept.name
+        return (result and f"{result.found}/{result.words}" if column == 1 else verdict and verdict.badge) or "…"
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        id = str(self.id_at(index))
+        return self._document.edit("Rename", lambda hierarchy: edits.rename(hierarchy, id, value))
+
+    def mimeTypes(self) -> list[str]:
+        return [CONCEPTS_TYPE, WORDS_TYPE]
+
+    def _entries(self, data: QMimeData, kind: str) -> list[tuple]:
+        """None of them, if the drag came from a project with other concepts."""
+        entries = [tuple(entry) for entry in json.loads(bytes(data.data(kind).data()) or "[]")]
+        return entries if all(entry[kind == CONCEPTS_TYPE] in self._document.hierarchy for entry in entries) else []
+
+    def canDropMimeData(self, data: QMimeData, action: Qt.DropAction, row: int, column: int, parent: Index) -> bool:
+        if data.hasFormat(WORDS_TYPE):
+            return row < 0 and parent.isValid()
+        links = self._entries(data, CONCEPTS_TYPE)
+        return bool(links) and not edits.would_cycle(
+            self._document.hierarchy, (id for _, id in links), self.id_at(parent)
+        )
+
+    def dropMimeData(self, data: QMimeData, action: Qt.DropAction, row: int, column: int, parent: Index) -> bool:
+        if not self.canDropMimeData(data, action, row, column, parent):
+            return False
+        target, copying = self.id_at(parent), action == Qt.DropAction.CopyAction
+        if words := self._entries(data, WORDS_TYPE):
+            if copying:
+                return self._document.edit(
+                    "Copy words", lambda h: edits.add_words(h, str(target), (word for _, word in words))
+                )
+            return self._document.edit("Move words", lambda h: edits.move_words(h, words, str(target)))
+        shown, links = self._children(target), self._entries(data, CONCEPTS_TYPE)
+        place = self._document.hierarchy.children(target).index(shown[row]) if 0 <= row < len(shown) else None
+        return self._document.edit(
+            "Add a parent" if copying else "Move", lambda h: edits.move(h, links, target, place, copying)
+        )
+
+
+def _longest_run_in_order(before: list[str], after: list[str]) -> set[str]:
+    """The most ids that keep their order, and so need not move: a longest increasing subsequence."""
+    rank = {id: place for place, id in enumerate(after)}
+    ends: list[int] = []
+    previous: dict[int, int | None] = {}
+    for place in (rank[id] for id in before if id in rank):
+        length = bisect_left(ends, place)
+        previous[place] = ends[length - 1] if length else None
+        ends[length : length + 1] = [place]
+    kept, last = set(), ends[-1] if ends else None
+    while last is not None:
+        kept.add(after[last])
+        last = previous[last]
+    return kept

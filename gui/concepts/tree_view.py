@@ -1,0 +1,155 @@
+"""The concept tree: selection, expansion, filtering and dragging."""
+
+from PySide6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, Qt
+from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QPainter, QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView, QWidget
+
+from ...engine.concepts.edits import Link
+from ..document import Document
+from ..widgets.style import colour
+from .tree_model import CONCEPTS_TYPE, TreeModel, dragged
+
+_OPEN_ROWS = 60
+_Select = QItemSelectionModel.SelectionFlag
+
+
+def _rows_to(index: QModelIndex) -> list[int]:
+    return [*_rows_to(index.parent()), index.row()] if index.isValid() else []
+
+
+def start_drag(source: QWidget, data: QMimeData, text: str) -> None:
+    """Qt's own drag would remove the rows afterwards. Here the document's edit does that."""
+    tag = QPixmap(source.fontMetrics().horizontalAdvance(text) + 24, source.fontMetrics().height() + 6)
+    tag.fill(source.palette().highlight().color())
+    with QPainter(tag) as painter:
+        painter.setPen(colour("ink"))
+        painter.drawText(tag.rect().adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)
+    drag = QDrag(source)
+    drag.setMimeData(data)
+    drag.setPixmap(tag)
+    drag.exec(Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, Qt.DropAction.MoveAction)
+
+
+class TreeView(QTreeView):
+    def __init__(self, document: Document) -> None:
+        super().__init__(uniformRowHeights=True, indentation=14, autoExpandDelay=700, expandsOnDoubleClick=False)
+        self._document = document
+        self.concepts = TreeModel(document)
+        self._expanded: set[str] = set()
+        self._filter = ""
+        self._syncing = False
+        self.setModel(self.concepts)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
+        self.setDefaultDropAction(Qt.DropAction.MoveAction)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("000/000") + 12)
+        self.setColumnWidth(2, self.fontMetrics().horizontalAdvance("◔ indistinct, broad") + 14)
+        self.expanded.connect(self._open)
+        self.collapsed.connect(lambda index: self._expanded.discard(self.concepts.id_at(index)))
+        self.doubleClicked.connect(self.rename)
+        self.selectionModel().currentChanged.connect(self._follow)
+        document.opened.connect(self._open_top_levels)
+        document.project_changed.connect(self._sync)
+        document.selection_changed.connect(self._show_selection)
+        document.analysis_changed.connect(self._show_analysis)
+
+    def _show_analysis(self) -> None:
+        if analysis := self._document.analysis:
+            total = len(analysis.matches)
+            widest = max("000/000", f"{total - analysis.left_out}/{total}", key=len)
+            self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 12)
+        self.viewport().update()
+
+    def links(self) -> list[Link]:
+        """The selected rows, from the top down."""
+        rows = sorted(self.selectionModel().selectedRows(), key=_rows_to)
+        return list(dict.fromkeys(map(self.concepts.link_at, rows)))
+
+    def rename(self) -> None:
+        if self.currentIndex().isValid():
+            self.edit(self.currentIndex().siblingAtColumn(0))
+
+    def set_filter(self, text: str) -> None:
+        self._filter = text.strip().casefold()
+        self._sync()
+        self._show_selection()
+
+    def _open_top_levels(self) -> None:
+        hierarchy, rows = self._document.hierarchy, 0
+        self.collapseAll()
+        self._expanded = set()
+        for id in hierarchy.depth:
+            rows += len(hierarchy.children(id))
+            if rows > _OPEN_ROWS and hierarchy[id].parents:
+                break
+            self._expanded.add(id)
+        self.concepts.forget()
+        self._sync()
+        self._show_selection()
+
+    def _open(self, index: QModelIndex) -> None:
+        if not self._syncing:
+            self._expanded.add(str(self.concepts.id_at(index)))
+            self._sync()
+
+    def _sync(self) -> None:
+        hierarchy, selected = self._document.hierarchy, [id for _, id in self.links()]
+        self.concepts.visible = None
+        if text := self._filter:
+            found = (c.id for c in hierarchy if text in c.name.casefold() or text in "\n".join(c.words).casefold())
+            self.concepts.visible = set(hierarchy.lineage(*found))
+        self._syncing = True
+        for index in self.concepts.sync(self._expanded | (self.concepts.visible or set())):
+            self.scheduleDelayedItemsLayout()  # with a layout pending, expanding a row only takes note of it
+            self.expand(index)
+        self._syncing = False
+        if len(selected) > 1:  # a row that moved is a new row
+            for id in set(selected) - {id for _, id in self.links()}:
+                if id in hierarchy:
+                    self.selectionModel().select(self._reveal(id), _Select.Select | _Select.Rows)
+        self.viewport().update()
+
+    def _reveal(self, id: str) -> QModelIndex:
+        path = [id]
+        while parents := self._document.hierarchy[path[0]].parents:
+            path.insert(0, parents[0])
+        for depth in range(1, len(path)):
+            self.expand(self.concepts.index_of(path[:depth]))
+            if not self.concepts.index_of(path[: depth + 1]).isValid():
+                self._open(self.concepts.index_of(path[:depth]))
+        return self.concepts.index_of(path)
+
+    def _show_selection(self) -> None:
+        id = self._document.selection
+        selected = {id for _, id in self.links()}
+        if id is not None and (self.concepts.id_at(self.currentIndex()) != id or not selected):
+            index = self._reveal(id)
+            self._syncing = True
+            self.selectionModel().setCurrentIndex(
+                index, (_Select.NoUpdate if id in selected else _Select.ClearAndSelect) | _Select.Rows
+            )
+            self._syncing = False
+
+    def _follow(self, index: QModelIndex) -> None:
+        if not self._syncing and (id := self.concepts.id_at(index)):
+            self._syncing = True
+            self._document.select(id)
+            self._syncing = False
+
+    def startDrag(self, _: Qt.DropAction) -> None:
+        if links := self.links():
+            text = self._document.hierarchy[links[0][1]].name[:40] if len(links) == 1 else f"{len(links)} concepts"
+            start_drag(self, dragged(CONCEPTS_TYPE, links), text)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accepted wherever it enters: a drag that is refused here gets no further moves."""
+        if any(map(event.mimeData().hasFormat, self.concepts.mimeTypes())):
+            self.setState(QAbstractItemView.State.DraggingState)
+            event.accept()
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        super().dragMoveEvent(event)
+        self.setDropIndicatorShown(event.isAccepted())

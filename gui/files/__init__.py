@@ -1,0 +1,1 @@
+"""Opening and saving projects, and everything that is exported."""

@@ -1,0 +1,147 @@
+"""Any Scene's panels and legend on screen."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from ...engine.concepts.figures import Limits
+from ...engine.scenes.drawing import Hit
+from ...engine.scenes.labels import shortened
+from ...engine.scenes.scene import Key
+from ..document import Document
+from ..widgets.flow import Flow
+from ..widgets.style import colour, label, theme
+from .painting import canvas_font, sprite
+
+if TYPE_CHECKING:
+    from .panel_view import PanelView
+
+
+class _LegendEntry(QWidget):
+    def __init__(self, key: Key) -> None:
+        super().__init__()
+        self._key = key._replace(text=shortened(key.text, 40))
+        self.setFont(canvas_font())
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self._key.text) + 22, 18)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        key = self._key
+        with QPainter(self) as painter:
+            if key.style == "band":
+                painter.setPen(colour("grid"))
+                painter.setBrush(QColor.fromRgbF(*theme().rgba(key.colour, 0.45 if key.colour == "muted" else 1)))
+                painter.drawRect(1, 4, 13, 9)
+            elif key.style in ("line", "dashed"):
+                painter.setPen(
+                    QPen(colour(key.colour), 2, Qt.PenStyle.DotLine if key.style == "dashed" else Qt.PenStyle.SolidLine)
+                )
+                painter.drawLine(1, 9, 15, 9)
+            elif key.style != "text":
+                painter.drawPixmap(
+                    QPointF(3, 3), sprite(theme().rgba(key.colour), 8, key.style == "ring", self.devicePixelRatioF())
+                )
+            painter.setPen(colour("ink"))
+            painter.drawText(self.rect().adjusted(19, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, key.text)
+
+
+class Canvas(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.panels: list[PanelView] = []
+        self._titles: list[QLabel] = []
+        self._arrangement = (0, 0)
+        self._keys: Sequence[Key] = ()
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(0)
+        legend = QWidget()
+        self._legend = Flow(legend, centred=True)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 0, 10, 2)
+        column.setSpacing(2)
+        column.addLayout(self._grid, 1)
+        column.addWidget(legend)
+        document.scene_changed.connect(self._show_scene)
+        document.pose_changed.connect(self._apply_pose)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._show_scene()
+
+    def _add_panel(self) -> None:
+        from .panel_view import PanelView  # pyqtgraph is not needed before the first plot
+
+        view, title = PanelView(), label(wrap=True)
+        title.setContentsMargins(0, 6, 0, 2)
+        title.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
+        for widget, height in ((view, QSizePolicy.Policy.Ignored), (title, QSizePolicy.Policy.Preferred)):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, height)
+        policy = title.sizePolicy()
+        policy.setHeightForWidth(True)
+        title.setSizePolicy(policy)
+        view.turned.connect(lambda camera: self._document.pose(camera=camera))
+        view.moved.connect(partial(self._move, len(self.panels)))
+        view.reset.connect(self.reset)
+        view.picked.connect(self._pick)
+        self.panels.append(view)
+        self._titles.append(title)
+
+    def _show_scene(self) -> None:
+        scene = self._document.scene
+        if not scene.panels:
+            return
+        while len(self.panels) < len(scene.panels):
+            self._add_panel()
+        if self._arrangement != (len(scene.panels), scene.columns):
+            self._arrange(len(scene.panels), scene.columns)
+        for panel, view, title in zip(scene.panels, self.panels, self._titles):
+            title.setText(panel.title)
+            view.show_panel(panel)
+        self._apply_pose()
+        if scene.legend != self._keys:
+            self._keys = scene.legend
+            self._legend.clear()
+            for key in scene.legend:
+                self._legend.addWidget(_LegendEntry(key))
+
+    def _arrange(self, count: int, columns: int) -> None:
+        self._arrangement = count, columns
+        for line in range(max(self._grid.rowCount(), self._grid.columnCount())):
+            self._grid.setRowStretch(line, 0)
+            self._grid.setColumnStretch(line, 0)
+        for index, pair in enumerate(zip(self._titles, self.panels)):
+            row, column = divmod(index, columns)
+            for offset, widget in enumerate[QWidget](pair):
+                self._grid.removeWidget(widget)
+                if index < count:
+                    self._grid.addWidget(widget, 2 * row + offset, column)
+                    self._grid.setRowStretch(2 * row + offset, offset)
+                    self._grid.setColumnStretch(column, 1)
+                widget.setVisible(index < count)
+
+    def _apply_pose(self) -> None:
+        scene, figure = self._document.scene, self._document.figure
+        for index, (panel, view) in enumerate(zip(scene.panels, self.panels)):
+            view.set_pose(figure.limits.get(index, panel.limits), figure.camera or scene.camera, figure.pinned)
+
+    def _move(self, index: int, limits: Limits) -> None:
+        panels = self._document.scene.panels
+        linked = [
+            at for at, panel in enumerate(panels) if at == index or (panel.link and panel.link == panels[index].link)
+        ]
+        self._document.pose(limits=self._document.figure.limits | dict.fromkeys(linked, limits))
+
+    def reset(self) -> None:
+        self._document.pose(camera=None, limits={})
+
+    def _pick(self, found: Hit) -> None:
+        if found.pick:
+            self._document.follow(found.pick)
+        elif found.pinnable:
+            self._document.pose(pinned=tuple(sorted(set(self._document.figure.pinned) ^ {found.text})))

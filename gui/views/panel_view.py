@@ -1,0 +1,168 @@
+"""One panel of a scene on screen, with orbit, pan, zoom, hover and click."""
+
+import html
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QCursor, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtWidgets import QToolTip
+
+from ...engine.concepts.figures import Camera, Limits
+from ...engine.scenes.drawing import Drawing, Hit, Viewport, draw, hit, squared, tick_room, ticks_for
+from ...engine.scenes.scene import Panel
+from ..widgets.style import theme, tip
+from .painting import canvas_font, paint_drawing
+
+_DEGREES_A_PIXEL = 0.45
+_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+_ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+
+
+class _Box(pg.ViewBox):
+    orbited = Signal(float, float)
+    clicked = Signal(object, bool)
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self.disableAutoRange()
+        self.spatial = False
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        event.accept()
+        if self.spatial and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            step = event.pos() - event.lastPos()
+            self.orbited.emit(step.x(), step.y())
+        else:
+            self.translateBy(self.mapToView(event.lastPos()) - self.mapToView(event.pos()))
+            self.sigRangeChangedManually.emit([True, True])
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            self.clicked.emit(self.mapToView(event.pos()), event.double())
+
+
+class _Marks(pg.GraphicsWidget):
+    """Lies over the view box and paints in its pixels, so that sizes do not change with the zoom."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: tuple[Panel, Viewport] | None = None
+        self.drawing: Drawing | None = None
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.shown:
+            self.drawing = self.drawing or draw(*self.shown, theme())
+            painter.setClipRect(self.rect())
+            paint_drawing(painter, self.drawing, self.shown[1])
+
+
+class PanelView(pg.PlotWidget):
+    turned = Signal(object)
+    moved = Signal(object)
+    reset = Signal()
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        self._box = box = _Box()
+        super().__init__(viewBox=box, enableMenu=False, background=None)
+        self.plotItem.hideButtons()
+        self.setMinimumSize(120, 70)
+        self._marks = _Marks()
+        self._marks.setParentItem(box)
+        for side in ("bottom", "left"):  # or 0.2 would be shown as 200
+            self.plotItem.getAxis(side).setSIPrefixEnableRanges(())
+            self.plotItem.getAxis(side).enableAutoSIPrefix(False)
+        self._theme: object = None
+        self._panel: Panel | None = None
+        self._pose: tuple[Limits, Camera, tuple[str, ...]] = ((0, 1, 0, 1), Camera(), ())
+        box.orbited.connect(self._orbit)
+        box.clicked.connect(self._click)
+        box.sigResized.connect(self._refresh)
+        box.sigRangeChangedManually.connect(self._report_limits)
+        self.scene().sigMouseMoved.connect(self._hover)
+
+    def show_panel(self, panel: Panel) -> None:
+        self._panel = panel
+        if self._theme is not theme():
+            self.setBackground(theme().ground)
+        self._box.spatial = panel.centre is not None
+        for side, axis in (("bottom", panel.x), ("left", panel.y)):
+            item = self.plotItem.getAxis(side)
+            self.plotItem.showAxis(side, not self._box.spatial)
+            if self._theme is not theme():
+                item.setPen(theme().grid)
+                item.setTextPen(theme().muted)
+            item.setStyle(
+                tickFont=canvas_font(), tickLength=3, maxTickLevel=0, hideOverlappingLabels=axis.ticks is None
+            )
+        self._theme = theme()
+        self.plotItem.getAxis("left").setWidth(
+            tick_room(panel.y) + 16 * bool(panel.y.title) - 6 * (panel.y.ticks is None)
+        )
+        self.plotItem.getAxis("bottom").setHeight(4 + 20 * (panel.x.ticks != ()) + 17 * bool(panel.x.title))
+        self.plotItem.layout.activate()  # left until the next paint, this would call for a second one
+
+    def set_pose(self, limits: Limits, camera: Camera, pinned: tuple[str, ...]) -> None:
+        self._pose = limits, camera, pinned
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._panel is None:
+            return
+        panel, (limits, camera, pinned) = self._panel, self._pose
+        size = max(self._box.width(), 1), max(self._box.height(), 1)
+        viewport = Viewport(squared(limits, size) if panel.square else limits, size, camera, pinned)
+        self._box.setRange(xRange=viewport.limits[:2], yRange=viewport.limits[2:], padding=0)
+        for side, axis, length in zip(("bottom", "left"), (panel.x, panel.y), size) if panel.centre is None else ():
+            item, ticks = self.plotItem.getAxis(side), ticks_for(axis, viewport, side == "bottom")
+            item.setTicks(None if ticks is None else [ticks])
+            title = html.escape(
+                QFontMetrics(canvas_font()).elidedText(axis.title, Qt.TextElideMode.ElideRight, int(length) + 30)
+            )
+            if title != item.labelText or item.labelStyle.get("color") != theme().muted:
+                item.setLabel(title, **{"color": theme().muted, "font-size": "12px"})
+                item.resizeEvent()  # which is the only thing that centres it
+        self._marks.shown, self._marks.drawing = (panel, viewport), None
+        self._marks.setGeometry(QRectF(0, 0, *size))
+        self._marks.update()
+
+    def _orbit(self, right: float, down: float) -> None:
+        camera = self._pose[1]
+        elevation = min(90, max(-90, camera.elevation + down * _DEGREES_A_PIXEL))
+        self.turned.emit(Camera(azimuth=(camera.azimuth - right * _DEGREES_A_PIXEL) % 360, elevation=elevation))
+
+    def _report_limits(self) -> None:
+        (left, right), (bottom, top) = self._box.viewRange()
+        sane = min(right - left, top - bottom) > 1e-6 and max(right - left, top - bottom) < 1e7
+        self.moved.emit((left, right, bottom, top) if sane else self._pose[0])
+
+    def hit_at(self, point: QPointF) -> Hit | None:
+        return hit(*self._marks.shown, (point.x(), point.y())) if self._marks.shown else None
+
+    def _hover(self, position: QPointF) -> None:
+        inside = self._box.sceneBoundingRect().contains(position) and not self.scene().dragButtons
+        found = self.hit_at(self._box.mapSceneToView(position)) if inside else None
+        QToolTip.showText(QCursor.pos(), tip(found.text) if found else "", self)
+
+    def _click(self, point: QPointF, double: bool) -> None:
+        if double:
+            self.reset.emit()
+        elif found := self.hit_at(point):
+            self.picked.emit(found)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _ARROWS and self._box.spatial and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._orbit(*(20 * step for step in _ARROWS[key]))
+        elif key in _ARROWS:
+            seen = self._box.viewRect()
+            self._box.translateBy(x=_ARROWS[key][0] * seen.width() / 10, y=-_ARROWS[key][1] * seen.height() / 10)
+            self._report_limits()
+        elif key in _ZOOMS:
+            self._box.scaleBy((_ZOOMS[key],) * 2)
+            self._report_limits()
+        else:
+            event.ignore()

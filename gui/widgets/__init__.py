@@ -1,0 +1,1 @@
+"""The look, the layout and the table that the rest of the window shares."""

@@ -1,0 +1,103 @@
+"""The light and dark themes, and small helpers that keep users' text from being read as markup."""
+
+import html
+from functools import cache, lru_cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication, QLabel
+
+from ...engine.scenes.theme import DARK, LIGHT, Theme
+
+THEMES = ("system", "light", "dark")
+
+
+@cache
+def theme() -> Theme:
+    return DARK if QGuiApplication.palette().base().color().lightness() < 128 else LIGHT
+
+
+def colour(role: str) -> QColor:
+    return QColor(theme().hex(role))
+
+
+def apply_theme(name: str) -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = DARK if name == "dark" or (name == "system" and system_dark) else LIGHT
+    selected = "#31476b" if chosen is DARK else "#d5e5f8"
+    role = QPalette.ColorRole
+    palette = QPalette(QColor("#30353e" if chosen is DARK else "#fbfbfc"), QColor(chosen.window))
+    for value, roles in {
+        chosen.ground: (role.Base, role.ToolTipBase),
+        chosen.window: (role.AlternateBase,),
+        chosen.ink: (role.Text, role.WindowText, role.ButtonText, role.ToolTipText, role.HighlightedText),
+        chosen.muted: (role.PlaceholderText,),
+        chosen.accent: (role.Link, role.Accent),
+        chosen.grid: (role.Mid,),
+        selected: (role.Highlight,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.muted))
+    app.setStyle("Fusion")
+    theme.cache_clear()
+    app.setPalette(palette)
+    app.setStyleSheet(f"""
+        QToolBar {{ border: 0; border-bottom: 1px solid {chosen.grid}; padding: 4px 6px; spacing: 6px; }}
+        QStatusBar {{ border-top: 1px solid {chosen.grid}; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+        QCheckBox::indicator:unchecked {{ border: 1px solid {chosen.muted}; background: {chosen.ground};
+                                          width: 12px; height: 12px; }}
+        QStatusBar::item {{ border: 0; }}
+        QTabBar::tab {{ padding: 7px 12px; border: 0; border-bottom: 2px solid transparent; color: {chosen.muted}; }}
+        QTabBar::tab:selected {{ border-bottom-color: {chosen.accent}; color: {chosen.ink}; }}
+        QTabBar::tab:hover, QTabBar::tab:focus {{ color: {chosen.accent}; }}
+        QHeaderView::section {{ background: {chosen.ground}; color: {chosen.muted}; border: 0;
+                                border-bottom: 1px solid {chosen.grid}; padding: 3px 4px; }}
+        QTreeView, QTableView {{ border: 1px solid {chosen.grid}; }}
+        QProgressBar {{ border: 0; background: {chosen.grid}; border-radius: 3px; max-height: 6px; }}
+        QProgressBar::chunk {{ background: {chosen.accent}; border-radius: 3px; }}
+        QToolTip {{ background: {chosen.ground}; color: {chosen.ink}; border: 1px solid {chosen.grid}; padding: 3px; }}
+        #sheet {{ background: {chosen.ground}; border: 1px solid {chosen.grid}; }}
+        #muted {{ color: {chosen.muted}; }}
+        #link {{ color: {chosen.accent}; border: 0; text-align: left; padding: 2px 4px; }}
+        #link:hover, #link:focus {{ text-decoration: underline; }}
+        #heading {{ font-weight: 600; }}
+        #error, #notice {{ background: {chosen.ground}; border: 1px solid {chosen.grid}; }}
+        #error {{ border-left: 4px solid {chosen.bad}; }}
+        #notice {{ border-left: 4px solid {chosen.accent}; }}
+    """)
+
+
+def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setObjectName(name)
+    made.setWordWrap(wrap)
+    return made
+
+
+def tip(text: str) -> str:
+    """A tooltip that shows this text as it is."""
+    return text and f"<p style='white-space: {'pre-wrap' if len(text) > 60 else 'pre'}'>{html.escape(text)}</p>"
+
+
+def menu_text(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+@lru_cache(maxsize=256)
+def swatch(hex: str) -> QIcon:
+    pixmap = QPixmap(32, 32)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(hex))
+        painter.drawEllipse(6, 6, 20, 20)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon

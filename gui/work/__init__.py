@@ -1,0 +1,1 @@
+"""The background worker and jobs, with their progress and messages."""

@@ -1,0 +1,281 @@
+"""Work off the GUI thread: one worker for the analysis, where the latest request wins, and a pool for jobs."""
+
+import gc
+import math
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
+
+from ...engine.base.errors import Cancelled, InputError
+from ...engine.base.task import Progress, Task
+from ...engine.concepts.figures import Figure
+from ...engine.concepts.project import Project
+from ...engine.scenes.scene import Scene
+from ..document import Document
+
+if TYPE_CHECKING:
+    from ...engine.pipeline import Pipeline
+    from ...engine.session import Session
+
+UNASKED_BYTES = 300_000_000
+"""A larger download waits for the user's consent."""
+
+
+class Failure(NamedTuple):
+    error: BaseException
+    details: str
+    """The traceback of an error that is not the user's to put right. Otherwise empty."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        return cls(error, "" if isinstance(error, InputError) else "".join(traceback.format_exception(error)))
+
+    @property
+    def message(self) -> str:
+        if not self.details:
+            return str(self.error)
+        return (
+            f"Something went wrong inside ConceptLens ({type(self.error).__name__}: "
+            f"{str(self.error)[:200]}). Your project is safe."
+        )
+
+
+_not_painting = threading.Event()
+_not_painting.set()
+
+
+@contextmanager
+def painting() -> Iterator[None]:
+    """A repaint calls into Python a thousand times. Were a worker running, each call would wait its turn."""
+    _not_painting.clear()
+    try:
+        yield
+    finally:
+        _not_painting.set()
+
+
+class _YieldingTask(Task):
+    def check(self) -> None:
+        _not_painting.wait(0.05)
+        super().check()
+
+
+class _Request(NamedTuple):
+    project: Project
+    figure: Figure
+    task: Task
+
+
+class Background(QObject):
+    progressed = Signal(object)
+    """A Progress, or None when all is done."""
+    noticed = Signal(str)
+    started = Signal()
+    stopped = Signal(object)
+    """The analysis ended early: with a Failure, or with None if the user cancelled it."""
+    job_failed = Signal(object)
+    devices_found = Signal(list, str)
+    _posted = Signal(object)
+
+    def __init__(self, document: Document, device: str) -> None:
+        super().__init__()
+        self.device = device
+        self._document = document
+        self._pipeline: Pipeline | None = None
+        self._building = threading.Lock()
+        self._wake = threading.Condition()
+        self._pending: _Request | None = None
+        self._analysing: Task | None = None
+        self._jobs: list[Task] = []
+        self._closed = False
+        self._download_limit: float = UNASKED_BYTES
+        self._space = document.project.settings.space
+        self._pool = QThreadPool(self, maxThreadCount=4)
+        self._thread = threading.Thread(target=self._serve, name="analysis", daemon=True)
+        self._soon = QTimer(self, singleShot=True, interval=0)  # several changes in one event make one request
+        self._soon.timeout.connect(self._submit)
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        document.figure_changed.connect(self.refresh)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._analysing or self._jobs or self._soon.isActive())
+
+    def session(self) -> "Session":
+        """Not for the GUI thread: the first call imports torch."""
+        return self._built_pipeline().session
+
+    def _built_pipeline(self) -> "Pipeline":
+        with self._building:
+            if self._pipeline is None:
+                from ...engine.models.device import available_devices
+                from ...engine.pipeline import Pipeline
+                from ...engine.session import Session
+
+                gc.freeze()  # what the imports made would add 70 ms to every collection
+                self.post(self.devices_found.emit, available_devices(), "")
+                self._pipeline = Pipeline(Session(self.device))
+                self.post(self.devices_found.emit, available_devices(), str(self._pipeline.session.device))
+            return self._pipeline
+
+    def use_device(self, device: str) -> None:
+        self._cancel_loading()
+        self.device, self._pipeline = device, None
+        self.refresh()
+
+    def post(self, call: Callable[..., object], *arguments: Any) -> None:
+        """From any thread: make the call on the GUI thread."""
+        if not self._closed:
+            self._posted.emit((call, arguments))
+
+    def _deliver(self, message: tuple[Callable[..., object], tuple]) -> None:
+        if not self._closed:
+            with painting():
+                message[0](*message[1])
+
+    def _task(self) -> Task:
+        last = 0.0
+
+        def report(progress: Progress) -> None:
+            nonlocal last
+            if time.monotonic() - last > 0.05 or not progress.total:
+                last = time.monotonic()
+                self._post_unless_cancelled(task, self._show_progress, progress)
+
+        task = _YieldingTask(report, lambda text: self.post(self.noticed.emit, text), self._download_limit)
+        return task
+
+    def _post_unless_cancelled(self, task: Task, call: Callable[..., object], *arguments: Any) -> None:
+        self.post(lambda: None if task.cancelled else call(*arguments))
+
+    def _show_progress(self, progress: Progress | None = None) -> None:
+        if progress or not self.busy:
+            self.progressed.emit(progress if self.busy else None)
+
+    def refresh(self) -> None:
+        if self._analysing:
+            self._analysing.cancel()
+        if (space := self._document.project.settings.space) != self._space:
+            self._download_limit = self._download_limit if space.model == self._space.model else UNASKED_BYTES
+            self._space = space
+            self._cancel_loading()
+        # A large tree repaints first, while it need not share the interpreter.
+        self._soon.start(40 if len(self._document.hierarchy) > 500 else 0)
+
+    def allow_download(self) -> None:
+        """Until another model is chosen."""
+        self._download_limit = math.inf
+        self.refresh()
+
+    def _cancel_loading(self) -> None:
+        if self._pipeline:
+            self._pipeline.session.cancel_loading()
+
+    def _submit(self) -> None:
+        self._analysing = self._task()
+        self.started.emit()
+        self._show_progress(Progress("Analysing" if self._pipeline else "Starting PyTorch"))
+        with self._wake:
+            self._pending = _Request(self._document.project, self._document.current_figure(), self._analysing)
+            self._wake.notify()
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def _serve(self) -> None:
+        if sys.platform == "linux":  # where this applies to one thread, and to those that it starts
+            os.nice(10)
+        while True:
+            with self._wake:
+                self._wake.wait_for(lambda: self._pending or self._closed)
+                request, self._pending = self._pending, None
+            if self._closed or request is None:
+                return
+            failure = None
+            try:
+                self._answer(request)
+            except Cancelled:
+                pass
+            except Exception as error:
+                failure = Failure.of(error)
+            self._post_unless_cancelled(request.task, self._analysed, failure)
+
+    def _answer(self, request: _Request) -> None:
+        pipeline, document = self._built_pipeline(), self._document
+
+        def show(result: object) -> None:
+            take = document.offer_scene if isinstance(result, Scene) else document.set_analysis
+            self._post_unless_cancelled(request.task, take, result)
+
+        request.task.check()
+        pipeline.session.run(lambda: pipeline.respond(*request, show), request.task)
+
+    def _analysed(self, failure: Failure | None) -> None:
+        self._analysing = None
+        if failure:
+            self.stopped.emit(failure)
+        self._show_progress()
+
+    def run(
+        self,
+        message: str,
+        work: Callable[[Task], Any],
+        done: Callable[[Any], object],
+        failed: Callable[[Failure], object] | None = None,
+    ) -> Task:
+        """A job, which edits never cancel. `done` gets its result on the GUI thread."""
+        task = self._task()
+        self._jobs.append(task)
+        self._show_progress(Progress(message))
+
+        def finish(call: Callable[[Any], object] | None, result: Any) -> None:
+            if task in self._jobs:
+                self._jobs.remove(task)
+            if call and not task.cancelled:
+                call(result)
+            self._show_progress()
+
+        def job() -> None:
+            try:
+                self.post(finish, done, work(task))
+            except Cancelled:
+                self.post(finish, None, None)
+            except Exception as error:
+                self.post(finish, failed or self.job_failed.emit, Failure.of(error))
+
+        self._pool.start(job)
+        return task
+
+    def export(self, path: Path, write: Callable[[Task], Any], done: Callable[[Any], object]) -> Task:
+        """A job that writes `path`."""
+        return self.run(f"Writing {path.name}", write, done)
+
+    def cancel(self) -> None:
+        """The window is free at once. What a call that cannot be interrupted returns is discarded."""
+        interrupted = self._analysing or self._soon.isActive()
+        self._soon.stop()
+        for task in (*self._jobs, self._analysing):
+            if task:
+                task.cancel()
+        self._cancel_loading()
+        self._analysing, self._jobs = None, []
+        if interrupted:
+            self.stopped.emit(None)
+        self._show_progress()
+
+    def close(self, seconds: float) -> bool:
+        """Whether every thread ended in time."""
+        self.cancel()
+        with self._wake:
+            self._closed = True
+            self._wake.notify()
+        if self._thread.ident is not None:
+            self._thread.join(seconds)
+        return self._pool.waitForDone(int(seconds * 1000)) and not self._thread.is_alive()

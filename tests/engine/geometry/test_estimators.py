@@ -1,0 +1,76 @@
+"""Concept vectors and probes, against scikit-learn."""
+
+import numpy as np
+import pytest
+import torch
+from sklearn.covariance import ledoit_wolf
+from sklearn.linear_model import LogisticRegression
+
+from conceptlens.engine.base.registry import ESTIMATORS
+from conceptlens.engine.geometry import estimators, linalg, probes
+
+
+def rows(count, width, seed=0):
+    random = np.random.default_rng(seed)
+    mixing = np.eye(width) + 3 * np.outer(*random.standard_normal((2, width))) / width**0.5
+    return torch.tensor(random.standard_normal((count, width)) @ mixing + 0.7, dtype=torch.float32)
+
+
+def naive_lda(tokens):
+    tokens = tokens.double().numpy()
+    direction = np.linalg.solve(ledoit_wolf(tokens)[0], tokens.mean(0))
+    return direction * (direction @ tokens.mean(0)) / (direction @ direction)
+
+
+@pytest.mark.parametrize("sizes", [[3], [4, 5, 6, 40], [96], [97, 700], [30] * 40, [5, 50, 200]])
+def test_lda_equals_scikit_learn(sizes):
+    table = rows(700 if max(sizes) > 30 else 60, 96)
+    sets = [np.random.default_rng(at).permutation(len(table))[:size] for at, size in enumerate(sizes)]
+    for vector, members in zip(estimators.lda(table, sets), sets):
+        expected = naive_lda(table[members])
+        assert np.linalg.norm(vector.numpy() - expected) < 1e-4 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("tokens", [rows(1, 20).repeat(5, 1), rows(2, 20).repeat(2, 1), rows(1, 20).repeat(30, 1)])
+def test_lda_is_the_mean_where_the_covariance_says_nothing(tokens):
+    assert torch.allclose(estimators.lda(tokens, [np.arange(len(tokens))])[0], tokens.mean(0), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_every_estimator_follows_rotation_and_scale_and_ignores_order(name):
+    estimate, table, members = estimators.estimator_named(name), rows(40, 64), np.arange(40)
+    rotation = torch.linalg.qr(rows(64, 64, 1))[0]
+    vector = estimate(table, [members])
+    assert torch.allclose(estimate(5 * table @ rotation, [members]), 5 * vector @ rotation, atol=1e-3)
+    assert torch.allclose(estimate(table, [members[::-1].copy(), members[:7]])[0], vector[0], atol=1e-4)
+
+
+def test_lda_for_many_tokens_in_more_dimensions():
+    table = rows(520, 600)
+    expected = naive_lda(table)
+    assert np.linalg.norm(estimators.lda(table, [np.arange(520)])[0].numpy() - expected) < 1e-4 * np.linalg.norm(
+        expected
+    )
+
+
+def test_lda_for_large_sets_that_hold_each_other():
+    table = rows(900, 96) + (torch.arange(900)[:, None] < 510) * rows(1, 96, 1)
+    sets = [np.arange(510), np.arange(700)[::-1].copy(), np.arange(700), np.arange(1, 900)]
+    for vector, members in zip(estimators.lda(table, sets), sets):
+        expected = naive_lda(table[members])
+        assert np.linalg.norm(vector.numpy() - expected) < 1e-4 * np.linalg.norm(expected)
+
+
+def test_gram_equals_the_full_product():
+    table = rows(700, 30)
+    assert torch.allclose(linalg.gram(table), table @ table.T, atol=1e-3)
+
+
+@pytest.mark.parametrize(("few", "many", "width"), [(20, 200, 30), (2, 1000, 300), (400, 400, 5), (5, 20, 800)])
+@pytest.mark.parametrize("apart", [0, 0.7, 50])
+def test_the_probe_equals_scikit_learn(few, many, width, apart):
+    positive, negative = linalg.unit(rows(few, width)), linalg.unit(rows(many, width, 1) - apart)
+    fitted = LogisticRegression(class_weight="balanced", tol=1e-10, max_iter=1000).fit(
+        torch.cat([positive, negative]).double(), [1] * few + [0] * many
+    )
+    assert np.allclose(probes.logistic_probe(positive, negative), fitted.coef_[0], atol=1e-3)

@@ -1,0 +1,162 @@
+"""The rows that are read equal the model's real output weights, in every layout."""
+
+import gc
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import psutil
+import pytest
+import torch
+import toys
+from safetensors.torch import load_file, save_file
+
+from conceptlens.engine import InputError, Session, Settings, Task
+from conceptlens.engine.models.tokenizer import TokenizerProcess
+
+FAMILIES = [
+    "llama",
+    "qwen2",
+    "qwen3",
+    "gemma2",
+    "gemma3",
+    "gemma3n",
+    "pythia",
+    "gpt2",
+    "mamba",
+    "bert",
+    "roberta",
+    "distilbert",
+    "t5",
+]
+
+
+def open_space(model, session=None):
+    return (session or Session("cpu")).space(Settings(model=str(model)).space, Task())
+
+
+def assert_reads(folder, model):
+    expected = model.get_output_embeddings().weight[: len(toys.tokenizer())]
+    assert torch.equal(open_space(folder).matrix.float(), expected.float())
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family(tmp_path, family):
+    assert_reads(*toys.save_model(tmp_path, family))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64, torch.float8_e4m3fn])
+def test_each_float_type_in_shards(tmp_path, dtype):
+    assert_reads(*toys.save_model(tmp_path, "llama", dtype=dtype, shard="60KB"))
+    assert (tmp_path / "model.safetensors.index.json").exists()
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_bin(tmp_path, zipped):
+    folder, model = toys.save_model(tmp_path, "pythia")
+    (tmp_path / "model.safetensors").unlink()
+    torch.save(model.state_dict(), tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=zipped)
+    assert_reads(folder, model)
+
+
+class _Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_a_bin_cannot_run_code(tmp_path, tiny_llama):
+    folder = shutil.copytree(tiny_llama, tmp_path / "model", ignore=shutil.ignore_patterns("*.safetensors"))
+    torch.save({"lm_head.weight": _Trap(tmp_path / "ran")}, folder / "pytorch_model.bin")
+    with pytest.raises(InputError, match="not plain weights"):
+        open_space(folder)
+    assert not (tmp_path / "ran").exists()
+
+
+def _rewrite(folder, change):
+    weights = {name: tensor.clone() for name, tensor in load_file(folder / "model.safetensors").items()}
+    save_file(weights | change(weights["lm_head.weight"]), folder / "model.safetensors")
+
+
+DAMAGE = {
+    "quantised": lambda f: _rewrite(f, lambda _: {"lm_head.weight_scale": torch.ones(1)}),
+    "integers": lambda f: _rewrite(f, lambda head: {"lm_head.weight": head.to(torch.int8)}),
+    "two possible": lambda f: _rewrite(f, lambda head: {"draft.lm_head.weight": head + 1}),
+    "but its tokenizer has": lambda f: _rewrite(f, lambda head: {"lm_head.weight": head[:-100].clone()}),
+    "NaN": lambda f: _rewrite(f, lambda head: {"lm_head.weight": head.index_fill(0, torch.tensor([9]), torch.nan)}),
+    "changes the head": lambda f: (f / "adapter_config.json").write_text(json.dumps({"modules_to_save": ["lm_head"]})),
+    "cut short": lambda f: os.truncate(f / "model.safetensors", 50_000),
+    "no tokenizer": lambda f: (f / "tokenizer.json").unlink(),
+    "tokenizer of .* cannot be read": lambda f: (f / "tokenizer.json").write_text("{"),
+    "config.json .* is damaged": lambda f: (f / "config.json").write_text("[]"),
+    "no weights": lambda f: (f / "model.safetensors").unlink(),
+}
+
+
+@pytest.mark.parametrize("message", DAMAGE)
+def test_refusals_name_the_cause(tmp_path, tiny_llama, message):
+    DAMAGE[message](folder := shutil.copytree(tiny_llama, tmp_path / "model"))
+    with pytest.raises(InputError, match=message):
+        open_space(folder)
+
+
+def test_the_tokenizers_process_is_started_again_and_ends_with_its_space(tiny_llama):
+    def running():
+        return {child for child in psutil.Process().children() if "tokenizer_server" in "".join(child.cmdline())}
+
+    gc.collect()
+    before, space = running(), open_space(tiny_llama)
+    (process,) = running() - before
+    process.kill()
+    while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+        time.sleep(0.01)
+    assert "joy" in space.match(["joy"], "exact", Task())["joy"].labels
+    del space
+    gc.collect()
+    assert running() <= before
+
+
+def test_a_tokenizer_that_the_library_remarks_on():
+    from tokenizers import Tokenizer, models
+
+    definition = json.loads(Tokenizer(models.WordLevel({"a": 0, "b": 1}, "a")).to_str())
+    definition["model"]["vocab"]["b"] = 5
+    tokenizer = TokenizerProcess("holes", json.dumps(definition).encode, {})
+    assert json.loads(tokenizer.definition())["model"]["vocab"] == {"a": 0, "b": 5}
+    assert tokenizer.encode(["b"]) == [[5]]
+
+
+def test_a_classifier_does_not_get_its_input_embedding(tmp_path):
+    with pytest.raises(InputError, match="no output head"):
+        open_space(toys.save_model(tmp_path, "classifier")[0])
+
+
+@pytest.mark.parametrize("kind", ["npy", "transposed", "h5"])
+def test_a_plain_matrix(tmp_path, kind):
+    rows, labels = (
+        np.random.default_rng(0).standard_normal((50, 6), np.float32),
+        [f"▁w{row}" for row in range(49)] + ["ing"],
+    )
+    path = tmp_path / ("m.h5" if kind == "h5" else "m.npy")
+    if kind == "h5":
+        with h5py.File(path, "w") as file:
+            file["weights"], file["names"] = rows, labels
+    else:
+        np.save(path, rows.T if kind == "transposed" else rows)
+        path.with_suffix(".txt").write_text("\r\n".join(labels) + "\r\n", "utf-8")
+    space = open_space(path)
+    assert np.array_equal(space.matrix, rows)
+    assert [match.word.tokens for match in space.match(["w7", "ing"], "exact", Task()).values()] == [(7,), ()]
+
+
+def test_labels_that_do_not_fit_are_refused(tmp_path):
+    np.save(tmp_path / "m.npy", np.ones((50, 6)))
+    (tmp_path / "m.txt").write_text("a\nb\n")
+    with pytest.raises(InputError, match="50 × 6, but there are 2 labels"):
+        open_space(tmp_path / "m.npy")
