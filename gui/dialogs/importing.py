@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QCheckBox,
     QComboBox,
     QFormLayout,
     QHBoxLayout,
@@ -37,7 +36,8 @@ class ImportDialog(PreviewDialog):
             QComboBox(placeholderText="Choose a layout"),
         )
         self.layout_choice.addItems([text.capitalize() for text in LAYOUTS.values()])
-        self.header = QCheckBox("The first row names the columns")
+        self.header = QComboBox(placeholderText="Choose what it is")
+        self.header.addItems(["Is data", "Names the columns"])
         self.filter_column, self.filter_value = QComboBox(), QComboBox(enabled=False, maxVisibleItems=20)
         for combo in (self.filter_column, self.filter_value):
             combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -48,7 +48,12 @@ class ImportDialog(PreviewDialog):
         only.addWidget(self.filter_column, 1)
         only.addWidget(self.filter_value, 1)
         self._form = QFormLayout()
-        for title, field in (("Sheet", self.sheet), ("Layout", self.layout_choice), ("", self.header), ("Rows", only)):
+        for title, field in (
+            ("Sheet", self.sheet),
+            ("Layout", self.layout_choice),
+            ("First row", self.header),
+            ("Rows", only),
+        ):
             self._form.addRow(title, field)
         self._form.setRowVisible(self.sheet, False)
         self.choices.addLayout(self._form)
@@ -62,7 +67,7 @@ class ImportDialog(PreviewDialog):
         self.layout_choice.activated.connect(
             lambda index: self._change(layout=list(LAYOUTS)[index], words=(), categories=())
         )
-        self.header.clicked.connect(lambda on: self._read(Choices(sheet=self._chosen.sheet, header=on)))
+        self.header.activated.connect(lambda index: self._read(Choices(sheet=self._chosen.sheet, header=bool(index))))
         self.filter_column.activated.connect(self._choose_filter_column)
         self.filter_value.activated.connect(self._filter)
         self._read(self._chosen)
@@ -72,7 +77,7 @@ class ImportDialog(PreviewDialog):
         self.load(lambda: sources.load(self._path, choices))
 
     def _change(self, **changes: object) -> None:
-        self._read(replace(self._chosen, **{"header": self.header.isChecked(), **changes}))  # type: ignore[arg-type]
+        self._read(replace(self._chosen, **{"header": self.header.currentIndex() == 1, **changes}))  # type: ignore[arg-type]
 
     def _assign_roles(self) -> None:
         words, categories = (
@@ -115,7 +120,7 @@ class ImportDialog(PreviewDialog):
         self.sheet.addItems(shape.sheets)
         self.sheet.setCurrentIndex(self.sheet.findText(used.sheet or ""))
         self.layout_choice.setCurrentIndex(list(LAYOUTS).index(used.layout) if used.layout else -1)
-        self.header.setChecked(shape.has_header)
+        self.header.setCurrentIndex(int(shape.has_header))
         columns = shape.columns[:_MOST_COLUMNS]
         if shape.columns != self._shape.columns:
             self.filter_column.clear()

@@ -48,6 +48,17 @@ class TableShape:
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """Entries of a file that are not in the project, though the user may have meant them to be."""
+
+    reason: str
+    entries: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"Left out {self.reason}: {some(self.entries)}."
+
+
+@dataclass(frozen=True)
 class Imported:
     project: Project
     notes: tuple[str, ...] = ()
@@ -56,6 +67,8 @@ class Imported:
     shape: TableShape | None = None
     is_project_file: bool = False
     is_sweep: bool = False
+    left_out: tuple[LeftOut, ...] = ()
+    """In full. `notes` tells of each in a sentence."""
 
 
 class Ambiguous(InputError):
@@ -85,6 +98,7 @@ class Draft:
     def __init__(self, name: str) -> None:
         self.name = clean_text(name) or "words"
         self.notes: list[str] = []
+        self.left_out: list[LeftOut] = []
         self.nodes: dict[str, _Node] = {}
         self._by_place: dict[tuple[str | None, str], str] = {}
         self._uses: dict[str, int] = {}
@@ -115,6 +129,10 @@ class Draft:
         limits.check_limit(self._entries, limits.WORDS, "words")
         (self._loose if id is None else self.nodes[id].words).extend(words)
 
+    def leave_out(self, reason: str, entries: Iterable[str]) -> None:
+        if entries := tuple(entries):
+            self.left_out.append(LeftOut(reason, entries))
+
     def include(self, hierarchy: Hierarchy) -> None:
         self.nodes |= {c.id: _Node(c.name, dict.fromkeys(c.parents), list(c.words)) for c in hierarchy}
 
@@ -135,7 +153,8 @@ class Draft:
             for id, node in nodes.items()
         )
         settings = Settings(forms="exact" if raw else "expanded")
-        return Imported(Project(self.name, Hierarchy(concepts), settings), tuple(self.notes))
+        notes = (*self.notes, *map(str, self.left_out))
+        return Imported(Project(self.name, Hierarchy(concepts), settings), notes, left_out=tuple(self.left_out))
 
 
 def _unmarked(token: str) -> str:

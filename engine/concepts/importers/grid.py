@@ -12,6 +12,9 @@ from .draft import Choices, TableShape, some
 from .headers import role_of
 
 _NUMBER = re.compile(r"[-+−(]?[$€£]?[\d.,'’ \u00a0\u202f]*\d[\d.,]*([eE][-+]?\d+)? ?[%)€$-]?")
+_NO_NUMBER = re.compile(r"(?i)#?n/?a|nan|null|none|unknown|missing|[-–—?.]+")
+_ONLY_HEADINGS = {"word", "words", "term", "terms", "item", "items", "name", "lemma", "token", "keyword", "keywords"}
+"""Above a single column, `member` or `title` may as well be its first word."""
 _TITLE_ROWS = 12
 
 
@@ -32,7 +35,9 @@ class Grid:
     """Rows end at their last filled cell, so a ragged table costs no more than its cells."""
 
     def __init__(self, source: Iterable[Sequence[str]], choices: Choices, sheets: Sequence[str] = ()) -> None:
-        self.notes: list[str] = []
+        self.titles: list[str] = []
+        self.doubtful_header: Sequence[str] = ()
+        """A row that may name the columns and may be data. It is still among the rows."""
         self.sheets = tuple(sheets)
         rows, cells = [], 0
         for raw in source:
@@ -62,28 +67,36 @@ class Grid:
 
     def _without_title(self, rows: list[list[str]], choices: Choices) -> list[list[str]]:
         top = rows[:_TITLE_ROWS]
-        if choices.layout == "list":
+        if choices.layout == "list" or not rows:
             return rows
         start = next((at for at, row in enumerate(top) if _filled(row) > 1), 0)
+        if sum(_filled(row) > 1 for row in rows) <= len(rows) / 2 and _filled(rows[-1]) == 1:
+            start = 0  # single cells are what this table is made of
         wanted = {folded(name) for name in (*choices.words, *choices.categories) if not name.isdecimal()}
-        for at, row in enumerate(top):
-            named = wanted and wanted <= set(map(folded, row))
-            if named or (_is_header(row) and all(_filled(above) <= 2 for above in top[:at])):
+        for at, row in enumerate(top if choices.header is not False else ()):
+            if wanted and wanted <= set(map(folded, row)):
                 start = at
                 break
-        if start:
-            self.notes.append(
-                f"Skipped as a title above the table: {some([' '.join(row).strip() for row in top[:start]])}."
-            )
+            if _is_header(row) and all(_filled(above) <= 2 for above in top[:at]) and not _is_data(rows, at):
+                if choices.header is None and any(_filled(above) == _filled(row) for above in top[:at]):
+                    self.doubtful_header = row
+                else:
+                    start = at
+                break
+        self.titles = [" ".join(row).strip() for row in top[:start]]
         return rows[start:]
 
     def _looks_headed(self) -> bool:
-        if _is_header(self.first) or (self.width == 1 and role_of(self.first[0]) in ("word", "words", "name")):
-            return True
-        return len(self.rows) > 2 and any(
-            text and not _NUMBER.fullmatch(text) and _is_numeric([cell(row, at) for row in self.rows[1:]], 3)
+        if self.width == 1:
+            if role_of(self.first[0]) in ("word", "words", "name") and folded(self.first[0]) not in _ONLY_HEADINGS:
+                self.doubtful_header = self.first
+            return folded(self.first[0]) in _ONLY_HEADINGS
+        over_numbers = (
+            text and not _NO_NUMBER.fullmatch(text) and not _NUMBER.fullmatch(text)
+            and _is_numeric([cell(row, at) for row in self.rows[1:]], 3)
             for at, text in enumerate(self.first[:100])
-        )
+        )  # fmt: skip
+        return (_is_header(self.first) or any(over_numbers)) and not _is_data(self.rows, 0)
 
     def _keep(self, name: str, values: list[str]) -> None:
         column, wanted = self.column(name), {value.strip().casefold() for value in values}
@@ -136,6 +149,17 @@ def _is_header(row: Sequence[str]) -> bool:
     return len(roles) >= 2 and (
         len(roles) >= _filled(row) / 2 or (len(row) <= 12 and {"word", "category"} <= set(roles))
     )
+
+
+def _is_data(rows: Sequence[Sequence[str]], number: int) -> bool:
+    """Whether this row has a category that other rows have too, as `member,family` beside `uncle,family`."""
+    row = rows[number]
+    others = [other for other in rows[:5000] if other != row]
+    for at, text in enumerate(row[:12]):
+        column = [value for other in others if (value := cell(other, at))]
+        if text in column and len(set(column)) <= 0.6 * len(column) and not _NUMBER.fullmatch(text):
+            return True
+    return False
 
 
 def _is_numeric(values: Sequence[str], least: int) -> bool:

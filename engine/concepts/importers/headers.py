@@ -14,7 +14,17 @@ _ROLES = {
     "children": "children subcategories subconcepts concepts hyponyms",
     "name": "name title id",
 }
-_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
+_IN_OTHER_LANGUAGES = {
+    "word": (
+        "wort begriff mot terme palabra término parola palavra woord ord słowo slovo sana kelime "
+        "слово 词 词语 单词 単語 단어"
+    ),
+    "category": (
+        "kategorie gruppe klasse catégorie groupe classe categoría categoria grupo clase gruppo categorie groep "
+        "kategori kategoria grupa luokka категория группа класс 类别 分类 カテゴリ カテゴリー 分類 범주 분류"
+    ),
+}
+_ROLE_OF = {name: role for role, names in (*_ROLES.items(), *_IN_OTHER_LANGUAGES.items()) for name in names.split()}
 
 
 def role_of(header: str) -> str | None:

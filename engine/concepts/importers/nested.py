@@ -11,7 +11,10 @@ from .graph import find_graph, link_graph
 from .headers import role_of, split_cell
 from .table import read_table
 
-_ABOUT = {"description", "source", "comment", "note", "notes", "license", "licence", "url", "author", "version"}
+_ABOUT = {
+    "description", "source", "comment", "note", "notes", "license", "licence", "url", "author", "version", "title",
+    "name", "id", "language", "lang", "date", "created",
+}  # fmt: skip
 """Keys whose text describes the file."""
 _METADATA = {"meta", "metadata"}
 
@@ -70,18 +73,22 @@ def read_data(data: Any, path: Path, choices: Choices) -> Imported:
             choices = replace(choices, header=True)
         if content is data or not isinstance(content, Pairs):
             imported = read_table(path.name, table, choices)
-            return replace(imported, notes=(*imported.notes, *_skipping(skipped)))
+            _report_skipped(rest := Draft(path.stem), skipped)
+            notes = (*imported.notes, *rest.notes, *map(str, rest.left_out))
+            return replace(imported, notes=notes, left_out=(*imported.left_out, *rest.left_out))
     reader = _Reader(Draft(path.stem))
     reader.walk(data, None, 0)
     reader.link_records()
-    reader.draft.notes += _skipping(list(reader.skipped))
+    _report_skipped(reader.draft, list(reader.skipped))
     if graph := find_graph(path, choices, reader.draft):
         link_graph(reader.draft, graph)
     return reader.draft.finish()
 
 
-def _skipping(keys: list[str]) -> list[str]:
-    return [f"Not used, as they hold no list of words: {some(keys)}."] if keys else []
+def _report_skipped(draft: Draft, keys: list[str]) -> None:
+    if remarks := [key for key in keys if key.lower() in _ABOUT | _METADATA]:
+        draft.notes.append(f"Not used, as they describe the file: {some(remarks)}.")
+    draft.leave_out("for holding no list of words", (key for key in keys if key.lower() not in _ABOUT | _METADATA))
 
 
 class _Reader:
@@ -133,7 +140,9 @@ class _Reader:
         only_structure = all(map(_is_structure, lists))
         for key, value in pairs:
             is_list = isinstance(value, list)
-            lone_remark = lists and parent is None and not is_list and len(split_cell(_text(value))) == 1 and value
+            lone = lists and parent is None and not is_list and len(split_cell(_text(value))) == 1 and value
+            # `"fish": "trout"` is a category of one word, and `"updated_on": "1 May"` is not.
+            lone_remark = lone and not (key.isalpha() and isinstance(value, str) and value.isalpha())
             if (is_list and only_structure) or (parent and key in ("words", "children")):
                 self.walk(value, parent, depth + 1)
             elif key.lower() in _METADATA if is_list else key.lower() in _ABOUT or lone_remark:

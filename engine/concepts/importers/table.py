@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..hierarchy import clean_text
 from .detect import Plan, plan_for
-from .draft import LAYOUTS, Choices, Draft, Imported, some
+from .draft import LAYOUTS, Ambiguous, Choices, Draft, Imported, some
 from .grid import Grid, cell, folded
 from .headers import role_of, split_cell
 
@@ -15,17 +15,23 @@ def read_table(name: str, rows: Iterable[Sequence[str]], choices: Choices, sheet
     grid = Grid(rows, choices, sheets)
     draft = Draft(name.rpartition(".")[0] or name)
     plan = plan_for(grid, choices, name)
-    if choices.header is None and not grid.has_header and _starts_with_header(grid, plan):
-        grid.has_header, grid.rows = True, grid.rows[1:]
-        grid.notes.append(f"Took the first row, {some(grid.first)}, for a header.")
+    if choices.header is None and not grid.has_header and (row := grid.doubtful_header or _odd_first_row(grid, plan)):
+        question = f"Does the row {some(row)} of {name} name the columns, or is it data?"
+        raise Ambiguous(question, "Give --header or --no-header.", grid.shape())
     names = grid.names
     described = f"Read as {LAYOUTS[plan.layout]}"
     if plan.layout in ("long", "levels"):
         described += f": words in {some([names[at] for at in plan.words])}"
         described += f", categories in {some([names[at] for at in plan.categories])}"
-    draft.notes += [f"{described}.", *grid.notes]
+    draft.notes.append(f"{described}.")
+    draft.leave_out("as a title above the table", grid.titles)
+    if grid.width == 1 and grid.has_header and choices.header is None:
+        draft.leave_out("as the heading of the list", grid.first)
     used = {*plan.categories, *plan.words, *grid.filtered}
-    if unused := [names[at] for at in range(grid.width) if at not in used and grid.values(at)]:
+    unused = [names[at] for at in range(grid.width) if at not in used and grid.values(at)]
+    if not choices.words:
+        draft.leave_out("as columns that hold neither the words nor their categories", unused)
+    elif unused:
         draft.notes.append(f"Columns not used: {some(unused)}.")
     {"columns": _by_column, "edges": _by_edge}.get(plan.layout, _by_row)(draft, grid, plan)
     chosen = replace(
@@ -38,14 +44,13 @@ def read_table(name: str, rows: Iterable[Sequence[str]], choices: Choices, sheet
     return replace(draft.finish(), choices=chosen, shape=grid.shape())
 
 
-def _starts_with_header(grid: Grid, plan: Plan) -> bool:
-    """A header in any language is the one row whose category no other row has."""
+def _odd_first_row(grid: Grid, plan: Plan) -> Sequence[str]:
+    """The first row, if it alone has its category. So has a header in unknown words, and so has `trout,fish`."""
     if plan.layout not in ("long", "levels") or grid.rows[0] is not grid.first:
-        return False
+        return ()
     counts = Counter(grid.values(plan.categories[0]))
-    return [value for value, count in counts.items() if count == 1] == [cell(grid.first, plan.categories[0])] and len(
-        counts
-    ) > 1
+    alone = [value for value, count in counts.items() if count == 1]
+    return grid.first if alone == [cell(grid.first, plan.categories[0])] and len(counts) > 1 else ()
 
 
 def _words_in(plan: Plan, row: Sequence[str], lists: bool) -> list[str]:
@@ -99,10 +104,8 @@ def _by_row(draft: Draft, grid: Grid, plan: Plan) -> None:
             wordless.append(path[0])
         else:
             draft.add(draft.path(filter(None, path)), words)
-    if homeless:
-        draft.notes.append(f"Left out for having no category: {some(homeless)}.")
-    if wordless:
-        draft.notes.append(f"Left out, rows with no word: {some(wordless)}.")
+    draft.leave_out("for having no category", homeless)
+    draft.leave_out("for having no word", wordless)
 
 
 def _by_column(draft: Draft, grid: Grid, plan: Plan) -> None:
