@@ -9,26 +9,38 @@ import torch
 from torch import Tensor
 
 from ..base.errors import InputError
+from ..base.memory import Owner
 
 
-class Model:
+class Model(Owner):
     """Layer L is the input of block L, as `hidden_states[L]` is in transformers. The last is the final state."""
 
-    def __init__(self, name: str, module: Any, tokenizer: Any, layers: int, causal: bool) -> None:
+    def __init__(
+        self, name: str, module: Any, tokenizer: Any, layers: int, causal: bool,
+        chat: Callable[[list[dict[str, str]]], str] | None = None, start_token: int | None = None,
+    ) -> None:  # fmt: skip
         self.name = name
-        self.module = module
+        self.module = module.requires_grad_(False)
         self.tokenizer = tokenizer
         self.layers = layers
         self.causal = causal
+        self.chat = chat
+        """For a chat model: messages to the text in its template, up to where the reply starts."""
+        self.start_token = start_token
         self.device = module.device
         self.lock = threading.RLock()
         """Hooks belong to the module, so only one pass may run at a time."""
-        body = module.get_encoder() if module.config.is_encoder_decoder else module.base_model
-        self.body = getattr(body, "language_model", body)
-        stacks = [part for part in self.body.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == layers]
+        text = module.get_encoder() if module.config.is_encoder_decoder else module.base_model
+        text = getattr(text, "language_model", text)
+        stacks = [part for part in text.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == layers]
         if not stacks:
             raise InputError(f"The layers of {name} could not be found. Use its unembedding, or another model.")
-        self._blocks = stacks[0]
+        self.blocks = stacks[0]
+        whole = (part for part in text.modules() if hasattr(part, "get_input_embeddings"))
+        self.body: Any = [part for part in whole if any(inner is self.blocks for inner in part.modules())][-1]
+        """The innermost model around the blocks: no head, and no other modality."""
+        self.stream: int | None = getattr(self.body.config, "altup_active_idx", None)
+        """Gemma 3n hands several streams from block to block. This is the one that they compute on."""
 
     @contextmanager
     def tapping(self, layer: int, tap: Callable[[Tensor], Tensor | None]) -> Iterator[None]:
@@ -46,7 +58,7 @@ class Model:
 
         with self.lock, torch.inference_mode():
             if layer < self.layers:
-                hook = self._blocks[layer].register_forward_pre_hook(before_block, with_kwargs=True)
+                hook = self.blocks[layer].register_forward_pre_hook(before_block, with_kwargs=True)
             else:
                 hook = self.body.register_forward_hook(after_body)
             try:

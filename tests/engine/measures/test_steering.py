@@ -39,7 +39,8 @@ def test_the_logit_change_is_alpha_g_dot_v_plus_a_constant(tiny_llama, monkeypat
     assert torch.allclose(
         change - change.mean(), -1.5 * space.cloud(steerer.direction.working_vector[None])[:, 0], atol=1e-3
     )
-    monkeypatch.setattr(steering, "_forward", None)  # the slider needs no new pass
+    steerer.logits(1)
+    monkeypatch.setattr(steering, "run", None)  # the slider needs no new pass
     assert torch.allclose(steerer.logits(-1.5)[:2], torch.stack([unsteered, steered]), atol=1e-3)
 
 

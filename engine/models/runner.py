@@ -1,0 +1,126 @@
+"""The one place that runs a model: to read its states, to change them, to apply its head and to generate."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..base.errors import InputError
+from ..base.memory import remembered
+from .model import Model
+
+Tokens = Sequence[Sequence[int]] | Tensor
+
+
+class Intervention(NamedTuple):
+    """A function of the states at a layer, as texts × positions × width. If it returns nothing, it only reads."""
+
+    layer: int
+    change: Callable[[Tensor], Tensor | None]
+    positions: Any = slice(None)
+    """An index into texts × positions: a slice of the texts, or a pair such as `np.s_[:, -1]`."""
+
+    def applied(self, states: Tensor) -> Tensor:
+        if (changed := self.change(states[self.positions])) is None:
+            return states
+        states = states.clone()
+        states[self.positions] = changed.to(states.dtype)
+        return states
+
+
+class _Reached(Exception):
+    """The last wanted layer has been read."""
+
+
+def _stop(_: Tensor) -> None:
+    raise _Reached
+
+
+class _Skipped(torch.nn.Module):
+    """Stands in for a block, and hands its input on in the form of the block's output."""
+
+    def __init__(self, block: torch.nn.Module, extras: int | None) -> None:
+        super().__init__()
+        vars(self).update({name: value for name, value in vars(block).items() if not name.startswith("_")})
+        self._extras = extras
+
+    def forward(self, hidden_states: Tensor, *_: Any, **__: Any) -> Any:
+        return hidden_states if self._extras is None else (hidden_states, *[None] * self._extras)
+
+
+@remembered
+def _extra_outputs(model: Model) -> list[int | None]:
+    """How many values each block returns after its states, or None where it returns them bare."""
+    extras: list[int | None] = []
+    with model.lock, ExitStack() as hooks:
+        for block in model.blocks:
+            note = block.register_forward_hook(
+                lambda _, __, output: extras.append(None if isinstance(output, Tensor) else len(output) - 1)
+            )
+            hooks.enter_context(note)
+        run(model, [[0]])
+    return extras
+
+
+@contextmanager
+def _applying(model: Model, interventions: Sequence[Intervention], start: int = 0) -> Iterator[None]:
+    def before_block(intervention: Intervention, _: Any, args: tuple, named: dict) -> tuple[tuple, dict]:
+        states = args[0] if args else named["hidden_states"]
+        if model.stream is None:
+            states = intervention.applied(states)
+        else:
+            streams = list(states)
+            streams[model.stream] = intervention.applied(streams[model.stream])
+            states = torch.stack(streams)
+        return ((states, *args[1:]), named) if args else (args, {**named, "hidden_states": states})
+
+    def after_body(intervention: Intervention, _: Any, __: tuple, output: Any) -> None:
+        output.last_hidden_state = intervention.applied(output.last_hidden_state)
+
+    with model.lock, ExitStack() as undo:
+        for layer, extras in enumerate(_extra_outputs(model)[:start] if start else ()):
+            undo.callback(model.blocks.__setitem__, layer, model.blocks[layer])
+            model.blocks[layer] = _Skipped(model.blocks[layer], extras)
+        for intervention in interventions:
+            if intervention.layer < model.layers:
+                block = model.blocks[intervention.layer]
+                hook = block.register_forward_pre_hook(partial(before_block, intervention), with_kwargs=True)
+            else:
+                hook = model.body.register_forward_hook(partial(after_body, intervention))
+            undo.enter_context(hook)
+        yield
+
+
+def run(
+    model: Model, ids: Tokens, interventions: Sequence[Intervention] = (), stop: int | None = None, **inputs: Any
+) -> Any:
+    """One pass without the head, which gives the body's output. With `stop` it ends at that layer, and gives nothing.
+
+    `inputs` go to the model as they are: `cache`, `use_cache`, `attention_mask`, `position_ids`.
+    """
+    ending = [] if stop is None else [Intervention(stop, _stop)]
+    with _applying(model, [*interventions, *ending]), suppress(_Reached):
+        return model.body(input_ids=torch.as_tensor(ids, device=model.device), **{"use_cache": False, **inputs})
+
+
+def require_causal(model: Model, purpose: str) -> None:
+    if not model.causal:
+        raise InputError(f"{model.name} does not predict a next token. {purpose} needs a causal language model.")
+
+
+def head(model: Model, states: Tensor) -> Tensor:
+    """The logits of final states. The model's own code makes them, so its scaling and capping apply."""
+    ids = torch.zeros(len(states), 1, dtype=torch.long, device=model.device)
+    with _applying(model, [Intervention(model.layers, lambda _: states[:, None])], start=model.layers):
+        return model.module(input_ids=ids, use_cache=False).logits[:, 0].float()
+
+
+def generate(model: Model, ids: Tokens, interventions: Sequence[Intervention], length: int) -> list[list[int]]:
+    """Each text with its greedy continuation."""
+    batch = torch.as_tensor(ids, device=model.device)
+    options = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "max_new_tokens": length}
+    with _applying(model, interventions):
+        return model.module.generate(input_ids=batch, attention_mask=torch.ones_like(batch), **options).tolist()
