@@ -14,8 +14,8 @@ import numpy as np
 from harness import DEFAULT, GPT2, LARGE, lemmas
 
 from conceptlens.engine import Session, Settings, Task, analyse, open_project
+from conceptlens.engine.concepts.english import english
 from conceptlens.engine.concepts.wordnet import wordnet
-from conceptlens.engine.concepts.words import base_forms
 from conceptlens.engine.measures.verdicts.outcomes import Verdict
 
 TRIALS = 30
@@ -65,7 +65,7 @@ def run(model: str, seed: int, real_lists: str | None) -> None:
     past = {verb: form for verb in sorted(verbs) if (form := verb.removesuffix("e") + "ed") in single}
     past |= {
         verb: form
-        for form, verb in base_forms().items()
+        for form, verb in english().bases.items()
         if verb in verbs and form in single and not form.endswith(("ing", "s"))
     }
     emotions, animals = leaves("emotions"), leaves("animals")

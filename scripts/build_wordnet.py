@@ -3,6 +3,7 @@
 python scripts/build_wordnet.py /usr/share/wordnet
 """
 
+import inspect
 import json
 import lzma
 import random
@@ -10,8 +11,14 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
+import inflect
+
+from conceptlens.engine.concepts.english import replace_ending
+
+PARTS = ("noun", "verb", "adj")
 RESOURCES = Path(__file__).parents[1] / "resources"
 
 
@@ -35,15 +42,55 @@ def synsets(database: Path, part: str) -> list[tuple[str, list[str], list[str]]]
 
 
 def base_forms(database: Path) -> dict[str, str]:
-    """Inflections that share too short a prefix with their word to be recognised by it."""
+    """The word that each tense, comparative or irregular plural is a form of."""
+    nouns, verbs, adjectives = ({fields[0] for fields in records(database / f"index.{part}")} for part in PARTS)
     bases: dict[str, str] = {}
-    for verb in (fields[0] for fields in records(database / "index.verb")):
-        if 2 < len(verb) <= 4 and verb.isalpha():
-            stem = verb.removesuffix("e")
-            bases |= dict.fromkeys([f"{stem}ed", f"{stem}ing", f"{verb}s"], verb)
-    for part in ("noun", "verb"):
-        bases |= {form: base for form, base, *_ in records(database / f"{part}.exc") if form.isalpha()}
-    return {form: base for form, base in sorted(bases.items()) if form != base}
+    for word in sorted(verbs | adjectives, key=lambda word: (word.endswith("e"), word)):  # `hoped` is not from `hop`
+        stem = word.removesuffix("e")
+        if word in adjectives and len(word) <= 6:  # `liver` and `owner` are no comparatives
+            bases |= {form: word for form in (f"{stem}er", f"{stem}est") if form in adjectives or form not in nouns}
+        if word in verbs and len(word) > 2:
+            present = re.sub("(?<=[^aeiou])y$", "ie", re.sub("(s|x|z|ch|sh|o)$", r"\1e", word)) + "s"
+            ongoing = f"{word if word.endswith(('ee', 'oe', 'ye')) else stem}ing"
+            bases |= dict.fromkeys([present, ongoing, f"{stem}ed"], word)
+    for part in reversed(PARTS):
+        bases |= {form: base for form, base, *_ in records(database / f"{part}.exc")}
+    bases |= {"going": "go", "goes": "go", "doing": "do", "does": "do", "being": "be"}
+    return {form: base for form, base in sorted(bases.items()) if form != base and form.isalpha()}
+
+
+def plural_endings(words: set[str]) -> dict[str, str]:
+    """inflect's plurals as a table of endings, which gives its answer for all these words.
+
+    inflect takes over a second to import. Each ending is tried behind a made-up stem, so new words fit too.
+    """
+    plural = cache(inflect.engine().plural)
+    endings = {"": "s"}
+    while wrong := sorted(
+        (word for word in words if replace_ending(word, endings) != plural(word)), key=lambda word: (len(word), word)
+    ):
+        for word in wrong:
+            for ending in (word[cut:] for cut in reversed(range(len(word)))):
+                made_up = f"zq{ending}"
+                if plural(made_up) != replace_ending(made_up, endings) and plural(made_up).startswith("zq"):
+                    endings[ending] = plural(made_up)[2:]
+            if replace_ending(word, endings) != plural(word):
+                endings[f" {word}"] = plural(word)
+    return endings
+
+
+def english(database: Path) -> list[object]:
+    """The fields of `English`, in engine/concepts/english.py."""
+    common, names = set(), set()
+    for fields in (fields for part in PARTS for fields in records(database / f"data.{part}")):
+        lemmas = [lemma.partition("(")[0] for lemma in fields[4 : 4 + 2 * int(fields[3], 16) : 2] if "_" not in lemma]
+        common |= {lemma for lemma in lemmas if lemma.islower()}
+        names |= {lemma.lower() for lemma in lemmas if "@i" in fields and not lemma.islower()}
+    bases = base_forms(database)
+    special = set(re.findall(r"[a-z]+", inspect.getsource(inflect).lower()))  # the words in its own tables
+    words = {word for word in common | names | special | bases.keys() if word.isalpha()}
+    words |= {plural.lower() for plural in map(inflect.engine().plural, words)}
+    return [plural_endings(words), bases, " ".join(sorted(common)), " ".join(sorted(names))]
 
 
 def layer_background(database: Path, table: list[tuple[str, list[str], list[str]]]) -> dict[str, list[str]]:
@@ -87,7 +134,7 @@ def main(database: Path) -> None:
         for number, (name, parents, lemmas) in enumerate(table)
     ]
     (RESOURCES / "wordnet.tsv.xz").write_bytes(lzma.compress("\n".join(lines).encode(), preset=9))
-    (RESOURCES / "base-forms.json.xz").write_bytes(lzma.compress(json.dumps(base_forms(database)).encode()))
+    (RESOURCES / "english.json.xz").write_bytes(lzma.compress(json.dumps(english(database)).encode()))
     background = json.dumps(layer_background(database, table))
     (RESOURCES / "layer-background.json.xz").write_bytes(lzma.compress(background.encode()))
 

@@ -1,15 +1,12 @@
 """The word as the unit of every split, shuffle and test."""
 
-import json
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.seeds import generator
-from ..base.shipped import read_compressed
+from .english import english, other_number
 
 FITTED_SHARE = 0.7
 
@@ -35,6 +32,21 @@ class Merged(NamedTuple):
     words: tuple[Word, ...]
     position: dict[str, int]
     """Each entry's place in `words`."""
+    reasons: dict[str, str]
+    """Why an entry counts as one word with an earlier one."""
+
+    def explain(self, most: int = 3) -> str:
+        """Which entries count as one word, and why, as a clause. Empty if none do."""
+        groups: dict[int, list[str]] = {}
+        for text in self.reasons:
+            groups.setdefault(self.position[text], []).append(text)
+        clauses = []
+        for place, texts in sorted(groups.items(), key=lambda group: -len(group[1]))[:most]:
+            quoted = [f"“{text}”" for text in (self.words[place].text, *texts)]
+            *first, last = quoted if len(quoted) <= 4 else [*quoted[:3], f"{len(quoted) - 3} more"]
+            why = " or ".join(dict.fromkeys(self.reasons[text] for text in texts))
+            clauses.append(f"{', '.join(first)} and {last} {why}")
+        return "; ".join(clauses + [f"and so on for {len(groups) - most} more"] * (len(groups) > most))
 
     def places(self, entries: Iterable[Word]) -> set[int]:
         return {self.position[entry.text] for entry in entries}
@@ -54,21 +66,15 @@ def numbered(word_sets: Iterable[Iterable[Word]]) -> tuple[list[Word], list[np.n
     return list(places), sets
 
 
-@cache
-def base_forms() -> dict[str, str]:
-    return json.loads(read_compressed("base-forms.json.xz"))
-
-
 def merge_variants(entries: Iterable[Word]) -> Merged:
     """Count as one word, transitively, entries that would otherwise vouch for each other.
 
-    These share a token, end in the same word (`king penguin`, `emperor penguin`), are forms of one English
-    word (`take`, `took`), or have a common prefix of at least 4 letters that is at most 2 short of the
-    shorter entry (`walk`, `walked`).
+    These end in the same word (`king penguin`, `emperor penguin`), are forms of one English word (`walk`, `walked`;
+    `take`, `took`), or share a token.
     """
-    ordered = sorted((entry.text.casefold(), entry) for entry in set(entries))
-    texts = [text for text, _ in ordered]
+    ordered = sorted(set(entries), key=lambda entry: (entry.text.casefold(), entry))
     leader = list(range(len(ordered)))
+    reasons: dict[int, str] = {}
 
     def find(item: int) -> int:
         while leader[item] != item:
@@ -76,32 +82,37 @@ def merge_variants(entries: Iterable[Word]) -> Merged:
             item = leader[item]
         return item
 
-    def join(one: int, other: int) -> None:
-        one, other = find(one), find(other)
-        leader[max(one, other)] = min(one, other)
+    def join(one: int, other: int, reason: str) -> None:
+        first, second = sorted((find(one), find(other)))
+        leader[second] = first
+        if first != second:
+            reasons[second] = reason
 
-    first_with: dict[object, int] = {}
-    joined_stems = set()
-    bases = base_forms()
-    for place, (text, entry) in enumerate(ordered):
-        last = text.rpartition(" ")[2]
-        for shared in (*entry.tokens, last, bases.get(last, last)):
-            if (first := first_with.setdefault(shared, place)) != place:
-                join(first, place)
-        # The entries that start with this one's stem are its neighbours in the sorted list.
-        stem = text[:4] if len(text) < 7 else text[:-2]
-        crowded = texts[place - 1].startswith(stem) or texts[(place + 1) % len(texts)].startswith(stem)
-        if crowded and len(stem) >= 4 and stem not in joined_stems:
-            joined_stems.add(stem)
-            for other in range(bisect_left(texts, stem), bisect_left(texts, stem + "\U0010ffff")):
-                join(other, place)
+    bases = english().bases
+    first_with: dict[str | int, int] = {}
+    lasts = [entry.text.rpartition(" ")[2] for entry in ordered]
+    for place, last in enumerate(lasts):
+        if (first := first_with.setdefault(last.casefold(), place)) != place:
+            phrase = " " in ordered[first].text + ordered[place].text
+            join(first, place, "end in the same word" if phrase else "differ only in capitals")
+    listed = dict(first_with)
+    for place, last in enumerate(lasts):
+        lower = last.casefold()
+        for form in (listed.get(other_number(last), place), first_with.setdefault(bases.get(lower, lower), place)):
+            if form != place:
+                join(form, place, "are forms of one word")
+    for place, entry in enumerate(ordered):
+        for token in entry.tokens:
+            if (first := first_with.setdefault(token, place)) != place:
+                join(first, place, "share a token")
 
     groups: dict[int, list[Word]] = {}
-    for place, (_, entry) in enumerate(ordered):
+    for place, entry in enumerate(ordered):
         groups.setdefault(place if leader[place] == place else find(place), []).append(entry)
     return Merged(
         tuple(group[0] if len(group) == 1 else Word(group[0].text, tokens_of(group)) for group in groups.values()),
         {entry.text: place for place, group in enumerate(groups.values()) for entry in group},
+        {ordered[place].text: reasons[place] for place in sorted(reasons)},
     )
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from ..base.memory import Owner
 from ..models.tokenizer import TokenizerProcess
 from ..models.tokenizer_server import ANCHOR
-from .forms import may_have_plural
 
 _UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 """Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese."""
@@ -28,19 +27,9 @@ class Lexicon(Owner):
     def _folded(self) -> set[str]:
         return {text.lower() for text in self.word_ids}
 
-    @cached_property
-    def _has_compounds(self) -> bool:
-        return any("-" in text.strip("-") and text.replace("-", "").isalpha() for text in self._folded)
-
     def may_be(self, text: str) -> bool:
         """False only if this cannot be a token. A tokenizer may strip accents, so for those it must be asked."""
         return text.lower() in self._folded or not text.isascii()
-
-    def may_hold_plural(self, word: str) -> bool:
-        """The same for the plural of a word in lower case."""
-        if "-" in word:
-            return self._has_compounds
-        return may_have_plural(word, self._folded) or not word.isascii()
 
     def find(self, spellings: Sequence[str]) -> list[int | str]:
         """Each spelling's token, or the reason that it has none."""

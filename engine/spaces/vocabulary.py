@@ -8,8 +8,8 @@ from torch import Tensor
 from ..base.memory import remembered
 from ..base.settings import Forms
 from ..base.task import Task
-from ..concepts.words import Match, Word, base_forms
-from .forms import spellings
+from ..concepts.english import spellings
+from ..concepts.words import Match, Word
 from .lexicon import Lexicon
 from .space import Space, SpaceInfo
 from .whitening import Whitening
@@ -41,7 +41,7 @@ class VocabularySpace(Space):
 
     def _candidates(self, text: str, forms: Forms) -> list[str]:
         """As typed, which gives the reason if there is no token, and any other spelling that might be one."""
-        typed, *others = spellings(text, forms, self._lexicon.may_hold_plural)
+        typed, *others = spellings(text, forms)
         return [typed, *[other for other in others if self._lexicon.may_be(other)]]
 
     def _to_match(self, text: str, found: dict[str, int | str]) -> Match:
@@ -68,17 +68,9 @@ def vocabulary_words(lexicon: Lexicon, forms: Forms, task: Task) -> list[Word]:
         if (len(text) >= 3 and text.isalpha()) or text.isdecimal():
             candidates.setdefault((not text.islower(), len(text)), []).append(text)
     words, covered = [], set()
-    irregular = set(base_forms().values())
-
-    def has_plural(word: str) -> bool:
-        """Stricter than `may_hold_plural`, which would have every word with an accent inflected."""
-        return word in irregular or any(
-            ending in ids for ending in (f"{word}s", f"{word}es", f"{word[:-1]}ies", f"{word.capitalize()}s")
-        )
-
     for text in task.checking(text for group in sorted(candidates) for text in sorted(candidates[group])):
         if text not in covered:
-            own = [spelling for spelling in spellings(text, forms, has_plural) if spelling in ids]
+            own = [spelling for spelling in spellings(text, forms) if spelling in ids]
             covered.update(own)
             words.append(Word(text, tuple(sorted(ids[spelling] for spelling in own))))
     if len(words) < max(200, len(lexicon.labels) / 50):  # the labels are codes, or a script without spaces

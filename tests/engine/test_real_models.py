@@ -10,8 +10,8 @@ from toys import words_of
 
 from conceptlens.engine import Session, Settings, Task, analyse, open_project, steer
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.concepts.english import spellings
 from conceptlens.engine.concepts.wordnet import wordnet
-from conceptlens.engine.spaces.forms import spellings
 
 pytestmark = pytest.mark.real
 GPT2 = "openai-community/gpt2"
@@ -66,9 +66,11 @@ def test_gpt2_equals_the_papers_procedure_in_float64():
 
 def test_spellings():
     space = Session("cpu").space(Settings(model=GPT2).space, Task())
-    found = space.match(["dog", "US", "oriole", "polar bear", "aardvark", "<|endoftext|>"], "expanded", Task())
+    found = space.match(
+        ["dog", "US", "France", "oriole", "polar bear", "aardvark", "<|endoftext|>"], "expanded", Task()
+    )
     assert sorted(found["dog"].labels) == ["Dog", "Dogs", "dog", "dogs"]
-    assert found["US"].labels == ("US",)
+    assert (found["US"].labels, found["France"].labels) == (("US",), ("France",))
     assert found["oriole"].respelled and found["oriole"].labels == ("Orioles",)
     assert "phrase" in found["polar bear"].reason and found["aardvark"].reason.startswith("splits into")
     assert not found["<|endoftext|>"].word.tokens

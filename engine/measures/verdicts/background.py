@@ -25,6 +25,8 @@ MOST_WORDS = 300
 _LEAST_BACKGROUND = 50
 _SAMPLE = 1000
 _CHUNK = 1024
+_EDITION = 2
+"""Raise it when a word comes to stand for other tokens, so that cached backgrounds are built again."""
 
 
 class Background(Owner):
@@ -122,7 +124,7 @@ def background_of(study: Study) -> Background:
 def _background(space: Space, forms: Forms, listed: tuple[str, ...], task: Task) -> Background:
     # A layer's own rows already are the project's background.
     supplied = listed if space.info.layer is None else ()
-    key = digest(space.product, space.whitening.triangular, forms, sorted(supplied))
+    key = digest(_EDITION, space.product, space.whitening.triangular, forms, sorted(supplied))
 
     def find_words() -> tuple[list[Word], int]:
         if supplied:
