@@ -15,11 +15,12 @@ from harness import best_of, process, synthetic_project
 from window import settle
 
 from conceptlens import engine
-from conceptlens.engine import Figure, Project, Task, api
+from conceptlens.engine import Figure, Project, Task
 from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.base.settings import DEFAULT_MODEL
-from conceptlens.engine.base.tables import write_csv
+from conceptlens.engine.base.tables import to_csv
 from conceptlens.engine.concepts.wordnet import wordnet
+from conceptlens.engine.session import shared_session
 from conceptlens.gui.app import start
 from conceptlens.gui.window import Window
 from conceptlens.gui.work.collector import Collector
@@ -89,7 +90,7 @@ def time_feature(feature: Feature, project: Project, window: Window, folder: Pat
     ]
     times = []
     for way in ways:
-        api.shared_session.cache_clear()
+        shared_session.cache_clear()
         (folder / "sweep.h5").unlink(missing_ok=True)
         times.append(best_of(1, way) if way else None)
     return times[1:]
@@ -112,7 +113,7 @@ def main(folder: Path, chosen: list[str]) -> None:
     importing = []
     for project in projects:
         rows = [(word, concept.name) for concept in project.hierarchy for word in concept.words]
-        write_csv(table := folder / "table.csv", ("word", "category"), rows)
+        (table := folder / "table.csv").write_bytes(to_csv(("word", "category"), rows))
         command = partial(process, "-m", "conceptlens.main", "import", table)
         importing.append([best_of(2, partial(engine.open_project, table)), best_of(1, command), None])
     report("import", importing)

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "analyse": "api",
-    "open_project": "api",
-    "plot": "api",
-    "score_directions": "api",
-    "steer": "api",
-    "sweep": "reports.sweeps",
+    "analyse": "api.analysis",
+    "open_project": "api.projects",
+    "plot": "api.analysis",
+    "score_directions": "api.directions",
+    "steer": "api.steering",
+    "sweep": "api.analysis",
     "Inputs": "measures.directions.inputs",
     "Analysis": "measures.analysis",
     "Camera": "concepts.figures",

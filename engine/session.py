@@ -1,5 +1,7 @@
 """The spaces that are open, and the analyses that run in them."""
 
+from functools import cache
+
 from .base.task import Task
 from .concepts.project import Project
 from .measures.analysis import Analysis, measure, with_verdicts, with_word_fits
@@ -27,3 +29,9 @@ class Session(Opener):
             return with_word_fits(analysis, study) if verdicts and words else analysis
 
         return self.run(work, task)
+
+
+@cache
+def shared_session(device: str) -> Session:
+    """The one that the API and the commands use, so that later calls reuse the spaces and results of earlier ones."""
+    return Session(device)

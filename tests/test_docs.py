@@ -9,7 +9,7 @@ import pytest
 
 from conceptlens.engine import Figure, Session, Task, open_project
 from conceptlens.engine.scenes.context import Context
-from conceptlens.engine.terminal.flags import parser
+from conceptlens.engine.terminal.commands import parse
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,7 +29,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, command, tmp_path, 
                 assert len(names["build"](Context(session, study, Figure())).panels[0].marks) == 13
         for line in code.replace("\\\n", "").splitlines() if language in ("sh", "text") else ():
             if line.startswith("conceptlens "):
-                flags = parser().parse_args(arguments := shlex.split(line)[1:])
+                flags = parse(arguments := shlex.split(line)[1:])
                 if language == "sh":
                     status, _, errors = command(*arguments, *["--model", GPT2] * (flags.command != "cache"))
                     assert status == 0, errors

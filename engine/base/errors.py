@@ -24,6 +24,14 @@ class LargeDownload(InputError):
         self.size = size
 
 
+class WouldReplace(InputError):
+    """An output would replace something that only the user may give up."""
+
+    def __init__(self, loss: str) -> None:
+        super().__init__(f"{loss} Give the output another name, or add --force.")
+        self.loss = loss
+
+
 def format_bytes(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.{0 if size >= 1e7 else 1}f} MB"
 
@@ -37,6 +45,7 @@ _CURES = {
     errno.EAGAIN: "it is open in another program. Close it there and try again",
     errno.ENOENT: "there is no such file or folder. Check the path",
     errno.ENOTDIR: "part of the path is a file, not a folder. Check the path",
+    errno.ENAMETOOLONG: "the name is too long. Choose a shorter one",
     errno.EISDIR: "it is a folder. Name a file",
 }
 

@@ -14,6 +14,16 @@ from .errors import InputError, explaining_os_errors
 from .seeds import digest
 
 
+def user_path(name: str | Path) -> Path:
+    """A path as the user typed it, with `~` expanded. It is safe to ask whether it exists."""
+    if "\0" in str(name):
+        raise InputError("A path cannot hold a NUL character.")
+    path = Path(os.path.expanduser(name))  # noqa: PTH111  (pathlib's raises for an unknown user)
+    with explaining_os_errors(f"use the path {str(path)[:80]}"), suppress(FileNotFoundError, NotADirectoryError):
+        path.stat()
+    return path
+
+
 @contextmanager
 def replacing(target: Path, flush: bool = True) -> Iterator[Path]:
     """A path beside `target` to write to. It replaces `target` only once it is whole and on disk.
@@ -21,7 +31,7 @@ def replacing(target: Path, flush: bool = True) -> Iterator[Path]:
     Only a file that is checked when read, and can be made again, may go without the `flush` to disk.
     """
     real = target.resolve()  # write through a link, not over it
-    partial = real.with_name(f".{real.name[:80]}.{uuid.uuid4().hex[:8]}.partial")
+    partial = real.parent / f".{real.name[:50]}.{uuid.uuid4().hex[:8]}.partial"  # a name holds 255 bytes
     with explaining_os_errors(f"write {target}"):
         try:
             if real.exists() and not real.is_file():
@@ -47,9 +57,13 @@ def file_stem(name: str) -> str:
     return f"{stem}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem) else stem
 
 
-def write_text(target: Path, text: str, encoding: str = "utf-8") -> None:
+def write_bytes(target: Path, content: bytes) -> None:
     with replacing(target) as partial:
-        partial.write_text(text, encoding=encoding, newline="")
+        partial.write_bytes(content)
+
+
+def write_text(target: Path, text: str) -> None:
+    write_bytes(target, text.encode())
 
 
 def read_bytes(path: Path) -> bytes:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5py
+import numpy as np
 
 from .errors import explaining_os_errors
 from .files import replacing
@@ -37,3 +39,19 @@ def _refuse_if_held(path: Path) -> None:
     except OSError as error:
         if isinstance(error, BlockingIOError):  # a missing or damaged file may be replaced
             raise
+
+
+def put(group: h5py.Group, name: str, values: Any, description: str, kind: Any = float) -> None:
+    """A missing number is NaN, and a missing text is empty."""
+    if kind is str:
+        cleaned = [(text or "").replace("\0", "") for text in values] if isinstance(values, list) else values
+        dataset = group.create_dataset(name, data=np.array(cleaned, dtype=object), dtype=h5py.string_dtype())
+    else:
+        dataset = group.create_dataset(name, data=np.asarray(values, dtype=kind))
+    dataset.attrs["description"] = description
+
+
+def add_group(parent: h5py.Group, name: str, description: str) -> h5py.Group:
+    group = parent.create_group(name)
+    group.attrs["description"] = description
+    return group

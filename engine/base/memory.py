@@ -1,5 +1,6 @@
 """The one memory budget: every result that is kept goes through `remembered`, into one cache bounded in bytes."""
 
+import atexit
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Sequence
@@ -34,6 +35,7 @@ class _Entry(NamedTuple):
 _cache: LRUCache[Hashable, _Entry] = LRUCache(BUDGET, getsizeof=lambda entry: entry.size)
 _lock = threading.Lock()
 _orphans: list[Hashable] = []
+atexit.register(_cache.clear)  # or entries would be dropped after this module has gone
 
 
 def _content(value: Any, owners: list[Owner]) -> Hashable:

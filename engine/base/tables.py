@@ -4,9 +4,6 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-
-from .files import write_text
 
 
 def _cell(value: object) -> object:
@@ -16,12 +13,13 @@ def _cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_cell(value) for value in row] for row in (columns, *rows))
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
-    write_text(path, text.getvalue(), "utf-8" if text.getvalue().isascii() else "utf-8-sig")
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
-def write_records(path: Path, records: Sequence[Mapping[str, object]]) -> None:
-    write_csv(path, list(records[0]) if records else [], [list(record.values()) for record in records])
+def records_to_csv(records: Sequence[Mapping[str, object]]) -> bytes:
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    return to_csv(columns, [[record.get(column) for column in columns] for record in records])

@@ -38,3 +38,6 @@ class Figure(Frozen):
     height: float | None = Field(default=None, ge=1, le=40)
     """In inches, like the width. With none, the height follows from the view."""
     dpi: int = Field(default=300, ge=50, le=1200)
+
+    def __hash__(self) -> int:
+        return hash((self.view, self.name))

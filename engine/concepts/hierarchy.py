@@ -150,10 +150,13 @@ class Hierarchy:
         return max(shared, key=lambda id: (self.depth[id], id), default=None)
 
     def find(self, name: str) -> str:
-        """The id of the concept with this id or name."""
-        if name in self:
-            return name
-        named = [concept.id for concept in self if concept.name.casefold() == name.casefold()]
+        """The id of the concept that the user means. A name wins over an id, which a rename leaves behind."""
+        typed = clean_text(name)
+        named = [concept.id for concept in self if concept.name == typed]
+        named = named or [concept.id for concept in self if concept.name.casefold() == typed.casefold()]
+        for id in (name, typed):
+            if id in named or (id in self and not named):
+                return id
         if len(named) > 1:
             raise InputError(f"Several concepts are named “{name}”. Use an id: {', '.join(named[:8])}.")
         if not named:

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError
 
 from ..base.errors import InputError
-from ..base.files import write_text
+from ..base.files import user_path, write_bytes
+from ..base.outputs import holds_project, output_path
 from ..base.settings import Frozen, Settings, explain
 from .figures import Figure
 from .hierarchy import Concept, Hierarchy, clean_text, clean_words
@@ -25,6 +26,11 @@ class Project:
     """Labels of the tokens that no word may use."""
     figures: tuple[Figure, ...] = ()
     description: str = ""
+    read_from: tuple[Path, ...] = field(default=(), compare=False)
+    """The files that it was made from, which no output may replace."""
+
+    def also_read_from(self, *files: str | Path | None) -> Self:
+        return replace(self, read_from=(*self.read_from, *(user_path(file).absolute() for file in files if file)))
 
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=self.settings.changed(**changes))
@@ -51,7 +57,10 @@ class Project:
         return json.dumps(kept, indent=indent, ensure_ascii=False) + "\n"
 
     def save(self, path: str | Path, force: bool = False) -> None:
-        write_text(Path(path), self.to_json())
+        """With `force` it may replace another project, or an earlier state of itself."""
+        content = self.to_json().encode()
+        sources = (file for file in self.read_from if not holds_project(file))
+        write_bytes(output_path(path, sources, force, content=content), content)
 
 
 class _SavedConcept(Frozen):

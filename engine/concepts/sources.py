@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import read_bytes, read_text
+from ..base.files import read_bytes, read_text, user_path
 from ..base.shipped import EXAMPLES, RESOURCES
 from .importers import IMPORTERS
 from .importers.draft import Choices, Draft, Imported
@@ -30,7 +30,7 @@ def wordnet_project(part: str, synsets: list[str]) -> Project:
 
 def load(source: str | Path, choices: Choices | None = None) -> Imported:
     """A file wins over an example of the same name."""
-    path = Path(source).expanduser()
+    path = user_path(source)
     if str(source) in example_names() and not path.is_file():
         if part := _WORDNET_EXAMPLES.get(str(source)):
             return Imported(wordnet_project(part, json.loads(read_bytes(RESOURCES / "wordnet-examples.json"))[part]))
@@ -39,6 +39,11 @@ def load(source: str | Path, choices: Choices | None = None) -> Imported:
         raise InputError(
             f"There is no file {source}. Check the path, or name an example: {', '.join(example_names())}."
         )
+    imported = _read(path, choices or Choices())
+    return replace(imported, project=imported.project.also_read_from(path, choices.graph if choices else None))
+
+
+def _read(path: Path, choices: Choices) -> Imported:
     suffix = path.suffix.lower()
     if suffix in RESULTS_SUFFIXES:
         return _project_in_results(path)
@@ -50,7 +55,7 @@ def load(source: str | Path, choices: Choices | None = None) -> Imported:
             return Imported(project_from_data(data, path.name), is_project_file=True)
     if suffix and suffix not in IMPORTERS:
         raise InputError(f"ConceptLens cannot read {suffix} files. Save {path.name} as one of: {', '.join(IMPORTERS)}.")
-    imported = IMPORTERS[suffix or ".txt"].load(__package__)(path, choices or Choices())
+    imported = IMPORTERS[suffix or ".txt"].load(__package__)(path, choices)
     if not any(concept.words for concept in imported.project.hierarchy):
         advice = f"{path.name} holds no words. Check the file, and any layout or filter that you chose."
         raise InputError(" ".join([advice, *imported.notes]))

@@ -1,10 +1,12 @@
 """One project in several spaces: the ground of the Compare view and of sweeps."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError
+from ..base.hdf5 import reading_hdf5
 from ..base.settings import SpaceSpec
 from ..base.task import Task
 from ..concepts.project import Project
@@ -76,3 +78,11 @@ def comparison_rows(analysis: Analysis) -> list[dict[str, Any]]:
     model, revision = (settings.model, None) if local_path(settings.space) else hub_name(settings.space)
     where = {"project": analysis.project.name, "model": model, "revision": revision, "commit": analysis.space.revision}
     return [{**where, "layer": settings.layer, **row} for row in tidy_rows(analysis)]
+
+
+def read_sweep(path: Path) -> list[dict[str, Any]]:
+    try:
+        with reading_hdf5(path) as file:
+            return json.loads(file["rows"][()])
+    except (OSError, KeyError, ValueError) as error:
+        raise InputError(f"{path.name} is not a sweep's HDF5 file. Make one with `conceptlens sweep`.") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,12 +15,15 @@ from ..concepts.colours import with_colours
 from ..concepts.project import Project
 from ..concepts.words import Match, Word, merge_variants, split_words, tokens_of
 from ..geometry.estimators import MIN_TOKENS, estimator_named
+from ..models.locate import local_path
+from ..models.matrix_file import is_matrix, label_files
 from ..spaces.opener import Opener
 from ..spaces.space import Space
 
 _TOKENS_A_STEP = 20_000
 """Cancellation is checked between steps."""
 _OPEN_CHAINS = 50
+_MODEL_FILES = ("*config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*model*.safetensors*", "*.bin*")
 
 
 def estimate(space: Space, estimator: str, token_sets: Sequence[Sequence[int]], task: Task) -> Tensor:
@@ -62,6 +66,15 @@ def _fit(space: Space, settings: Settings, task: Task, word_sets: Sequence[Seque
 
 
 merged_words = remembered(merge_variants)
+
+
+def files_read(project: Project) -> list[Path]:
+    """The files that an analysis of the project reads: its own, and those of a local model."""
+    model = local_path(project.settings.space)
+    if model is None or is_matrix(model):
+        return [*project.read_from, *([model, *label_files(model)] if model else [])]
+    folder = model if model.is_dir() else model.parent
+    return [*project.read_from, model, *(file for pattern in _MODEL_FILES for file in folder.glob(pattern))]
 
 
 class Study:

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.files import write_text
-from ..base.hdf5 import writing_hdf5
-from ..base.tables import write_records
+from ..base.files import write_bytes, write_text
+from ..base.hdf5 import add_group, put, writing_hdf5
+from ..base.outputs import output_path
+from ..base.tables import records_to_csv
 from ..base.task import Task, default_task
+from ..concepts.project import Project
 from ..measures.analysis import Analysis
+from ..measures.study import files_read
 from ..measures.verdicts.outcomes import Outcome
 from .methods import methods_paragraph
 from .summary import tidy_rows, to_json
@@ -25,37 +27,23 @@ SUFFIXES = (".h5", ".hdf5", ".json", ".csv")
 _LIBRARIES = ("conceptlens", "torch", "numpy", "tokenizers", "transformers", "inflect", "h5py")
 
 
-def check_results_name(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"Results cannot be saved as “{path.name}”. End the name in {', '.join(SUFFIXES)}.")
+def results_path(project: Project, name: str | Path, force: bool) -> Path:
+    """Where the project's results may be saved. Ask before the work, to fail early."""
+    if Path(name).suffix.lower() not in SUFFIXES:
+        raise InputError(f"Results cannot be saved as “{name}”. End the name in {', '.join(SUFFIXES)}.")
+    return output_path(name, files_read(project), force)
 
 
-def save_results(analysis: Analysis, target: str | Path, task: Task | None = None) -> None:
-    path = Path(target)
-    check_results_name(path)
+def save_results(analysis: Analysis, target: str | Path, task: Task | None = None, *, force: bool = False) -> None:
+    """As HDF5, JSON or CSV, by the name's ending. With `force` it may replace a project."""
+    path = results_path(analysis.project, target, force)
     if path.suffix.lower() == ".csv":
-        write_records(path, tidy_rows(analysis))
+        write_bytes(path, records_to_csv(tidy_rows(analysis)))
     elif path.suffix.lower() == ".json":
         write_text(path, json.dumps(to_json(analysis), indent=1, ensure_ascii=False, allow_nan=False))
     else:
         with writing_hdf5(path) as file:
             write_analysis(file, analysis, task or default_task())
-
-
-def put(group: h5py.Group, name: str, values: Any, description: str, kind: Any = float) -> None:
-    """A missing number is NaN, and a missing text is empty."""
-    if kind is str:
-        cleaned = [(text or "").replace("\0", "") for text in values] if isinstance(values, list) else values
-        dataset = group.create_dataset(name, data=np.array(cleaned, dtype=object), dtype=h5py.string_dtype())
-    else:
-        dataset = group.create_dataset(name, data=np.asarray(values, dtype=kind))
-    dataset.attrs["description"] = description
-
-
-def _group(parent: h5py.Group, name: str, description: str) -> h5py.Group:
-    group = parent.create_group(name)
-    group.attrs["description"] = description
-    return group
 
 
 def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: bool = True) -> None:
@@ -68,7 +56,7 @@ def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: b
     put(root, "versions", json.dumps({name: version(name) for name in _LIBRARIES}), "Library versions, as JSON.", str)
     put(root, "methods", methods_paragraph(analysis), "The method, as a paragraph.", str)
 
-    whitening = _group(root, "space", "A model's row r has the whitened vector (r - mean) @ whitener.")
+    whitening = add_group(root, "space", "A model's row r has the whitened vector (r - mean) @ whitener.")
     put(whitening, "mean", analysis.mean, "The mean row.", np.float32)
     if whitener:
         matrix = analysis.basis.whitener(task)
@@ -78,7 +66,7 @@ def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: b
 
     row = {id: number for number, id in enumerate(analysis.concepts)}
     edges = list(analysis.edges.values())
-    group = _group(root, "edges", "One entry for each parent and child.")
+    group = add_group(root, "edges", "One entry for each parent and child.")
     put(group, "parent", [row[edge.parent] for edge in edges], "The parent's row in /concepts.", int)
     put(group, "child", [row[edge.child] for edge in edges], "The child's row in /concepts.", int)
     put(
@@ -87,7 +75,7 @@ def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: b
         [edge.cosine_a for edge in edges],
         "Relation a: cos(parent, child - parent). NaN if undefined.",
     )
-    group = _group(root, "chains", "One entry for each grandparent, parent and child.")
+    group = add_group(root, "chains", "One entry for each grandparent, parent and child.")
     put(
         group,
         "concepts",
@@ -103,18 +91,18 @@ def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: b
     )
 
     verdicts = [result.verdict for result in analysis.concepts.values()]
-    tests = _group(root, "tests", "Each test's statistic, null sample and result. NaN where it was not run.")
+    tests = add_group(root, "tests", "Each test's statistic, null sample and result. NaN where it was not run.")
     about = "By concept. Mean cosine between its words, against random words. The effect is an AUC."
-    _write_test(_group(tests, "coherent", about), [verdict.coherent if verdict else None for verdict in verdicts])
+    _write_test(add_group(tests, "coherent", about), [verdict.coherent if verdict else None for verdict in verdicts])
     about = "By concept. Squared distance from its siblings' mean, against re-dealt words. The effect is an AUC."
-    _write_test(_group(tests, "distinct", about), [verdict.distinct if verdict else None for verdict in verdicts])
+    _write_test(add_group(tests, "distinct", about), [verdict.distinct if verdict else None for verdict in verdicts])
     about = "By edge. Cosine with the parent's other words, against WordNet categories. The effect is that cosine."
-    _write_test(_group(tests, "related", about), [edge.related for edge in edges])
+    _write_test(add_group(tests, "related", about), [edge.related for edge in edges])
 
 
 def _write_concepts(root: h5py.Group, analysis: Analysis, task: Task) -> None:
     results = list(analysis.concepts.values())
-    group = _group(root, "concepts", "One row a concept, in tree order. Counts include descendants.")
+    group = add_group(root, "concepts", "One row a concept, in tree order. Counts include descendants.")
     for name, description, kind in (
         ("id", "Its id in the project.", str),
         ("name", "Its name.", str),
@@ -152,14 +140,14 @@ def _write_words(root: h5py.Group, analysis: Analysis) -> None:
     entries = [(row, id, text) for row, id in enumerate(analysis.concepts) for text in hierarchy[id].words]
     matches = [analysis.matches[text] for _, _, text in entries]
     fits = [analysis.fits.get(id, {}).get(text) for _, id, text in entries]
-    group = _group(root, "words", "One row for each word that a concept lists itself.")
+    group = add_group(root, "words", "One row for each word that a concept lists itself.")
     put(group, "concept", [row for row, _, _ in entries], "The concept's row in /concepts.", int)
     put(group, "text", [text for _, _, text in entries], "The word as typed.", str)
     put(group, "left_out", [match.reason for match in matches], "Why it was left out. Empty if it was used.", str)
     put(group, "typicality", [fit and fit.typicality for fit in fits], "Its cosine with the concept's other words.")
     put(group, "fits_better", [fit and fit.better for fit in fits], "The id of a sibling that it is nearer to.", str)
     used = [(row, *token) for row, match in enumerate(matches) for token in zip(match.word.tokens, match.labels)]
-    group = _group(root, "tokens", "One row for each token that a word used.")
+    group = add_group(root, "tokens", "One row for each token that a word used.")
     put(group, "word", [row for row, _, _ in used], "The word's row in /words.", int)
     in_layer = analysis.space.layer is not None
     put(

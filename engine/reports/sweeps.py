@@ -2,26 +2,29 @@
 
 import io
 import json
-import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import h5py
 
-from ..api import shared_session
-from ..base.errors import Cancelled, InputError, explaining_os_errors
-from ..base.files import replacing
-from ..base.hdf5 import reading_hdf5, writing_hdf5
+from ..base.errors import InputError, WouldReplace, explaining_os_errors
+from ..base.files import write_bytes
+from ..base.hdf5 import put, reading_hdf5, writing_hdf5
+from ..base.outputs import note_written, output_path
 from ..base.seeds import digest
-from ..base.tables import write_records
+from ..base.tables import records_to_csv
 from ..base.task import Task
 from ..concepts.project import Project
 from ..measures.comparison import UNEMBEDDING, analyse_layers, comparison_rows, layers_named, model_name, usable_words
+from ..measures.study import files_read
 from ..models.locate import local_fingerprint
-from .results import FORMAT, put, write_analysis
+from ..spaces.opener import Opener
+from .cluster import connect, run_jobs
+from .results import FORMAT, write_analysis
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Job:
     project: Project
     layers: tuple[str, ...]
     device: str
+    opener_on: Callable[[str], Opener]
     only: frozenset[str] | None = None
 
     @property
@@ -38,11 +42,18 @@ class Job:
         settings = self.project.settings
         return f"{self.project.name} on {model_name(settings.model, settings.revision)}"
 
+    @property
+    def subject(self) -> str:
+        """A digest of what it analyses and how, in whichever space."""
+        project = replace(self.project, figures=()).with_settings(model="any", layer=None)
+        return digest(project.to_json(), version("conceptlens"))
+
     def key(self, step: str) -> str:
-        files = None
+        files, settings = None, self.project.settings
         with suppress(InputError):  # a cluster's folders may not be visible from here
-            files = local_fingerprint(self.project.settings.space)
-        return f"{step}-{digest(self.project.to_json(), self.layers, self.only and sorted(self.only), files)}"
+            files = local_fingerprint(settings.space)
+        only = None if self.only is None else sorted(self.only)
+        return f"{step}-{digest(self.subject, settings.model, settings.revision, self.layers, only, files)}"
 
 
 class SweepReport(NamedTuple):
@@ -52,180 +63,155 @@ class SweepReport(NamedTuple):
     """Jobs that an earlier run had finished."""
 
 
+class _Finished(NamedTuple):
+    """A job's results, as a group of an HDF5 file."""
+
+    file: Path
+    group: str
+    title: str
+    subject: str
+    only: frozenset[str] | None
+    rows: list[dict[str, Any]]
+
+    @classmethod
+    def read(cls, file: Path, group: h5py.Group) -> "_Finished":
+        only = frozenset(group["shared_words"].asstr()) if "shared_words" in group else None
+        title, subject = group.attrs["description"], group.attrs.get("subject", "")
+        return cls(file, group.name, title, subject, only, json.loads(group["rows"][()]))
+
+    @property
+    def spaces(self) -> set[tuple]:
+        return {(row["project"], row["model"], row["revision"], row["layer"]) for row in self.rows}
+
+
 def _find_words(job: Job, task: Task) -> bytes:
-    session, layers = shared_session(job.device), layers_named(job.layers, job.project.settings.space, task)
-    return json.dumps(sorted(session.run(lambda: usable_words(session, job.project, layers, task), task))).encode()
+    opener, layers = job.opener_on(job.device), layers_named(job.layers, job.project.settings.space, task)
+    return json.dumps(sorted(opener.run(lambda: usable_words(opener, job.project, layers, task), task))).encode()
 
 
 def _analyse(job: Job, task: Task) -> bytes:
     """An HDF5 file as bytes, so that a worker needs no disk in common with the others."""
-    session, layers = shared_session(job.device), layers_named(job.layers, job.project.settings.space, task)
+    opener, layers = job.opener_on(job.device), layers_named(job.layers, job.project.settings.space, task)
 
     def work() -> bytes:
         data, rows = io.BytesIO(), []
         with h5py.File(data, "w") as file:
-            for layer, analysis in zip(layers, analyse_layers(session, job.project, layers, job.only, task)):
+            file.attrs.update(description=job.title, subject=job.subject)
+            for layer, analysis in zip(layers, analyse_layers(opener, job.project, layers, job.only, task)):
                 group = file.create_group(UNEMBEDDING if layer is None else f"layer-{layer}")
                 write_analysis(group, analysis, task, whitener=False)
                 rows += comparison_rows(analysis)
             put(file, "rows", json.dumps(rows), "The rows of the tidy table, as JSON.", str)
+            if job.only is not None:
+                put(file, "shared_words", sorted(job.only), "The words that it was held to.", str)
         return data.getvalue()
 
-    return session.run(work, task)
+    return opener.run(work, task)
 
 
-Step = Callable[[Job, Task], bytes]
-
-
-def _attempt(step: Step, job: Job, task: Task | None = None) -> bytes | str:
-    """The result, or why there is none."""
-    try:
-        return step(job, task or Task())
-    except Cancelled:
-        raise
-    except Exception as error:  # one job must not end the sweep
-        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A cluster needs Dask. In the ConceptLens folder, run: pip install '.[cluster]'") from None
-    try:
-        return Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Check the address, and that it is running."
-        ) from error
-
-
-def _run(step: Step, jobs: Sequence[Job], client: Any, task: Task) -> Iterator[tuple[Job, bytes | str]]:
-    if client is None:
-        for done, job in enumerate(jobs):
-            yield (
-                job,
-                _attempt(
-                    step, job, task.part(f"Job {done + 1} of {len(jobs)}, {job.title}", done, len(jobs), detail=True)
-                ),
-            )
-        return
-    from distributed import wait
-
-    waiting = {client.submit(_attempt, step, job, pure=False): job for job in jobs}
-    while waiting:
-        task.report("Running on the cluster", len(jobs) - len(waiting), len(jobs))
-        with suppress(TimeoutError):
-            wait(list(waiting), timeout=0.5, return_when="FIRST_COMPLETED")
-        for future in [future for future in waiting if future.done()]:
-            try:
-                result = future.result()
-            except Exception as error:  # Dask gave up, as when a job kills every worker that tries it
-                result = f"{type(error).__name__}: {error}"
-            yield waiting.pop(future), result
-
-
-def sweep(
-    projects: Sequence[Project],
-    out: str | Path,
-    *,
-    models: Sequence[str] = (),
-    revisions: Sequence[str] = (),
-    layers: Sequence[str | int] = (),
-    shared_words: bool = True,
-    device: str = "auto",
-    scheduler: str | None = None,
-    task: Task | None = None,
+def run_sweep(
+    groups: Sequence[Sequence[Job]], out: str | Path, shared_words: bool, scheduler: str | None, force: bool, task: Task
 ) -> SweepReport:
-    """What is not given is the project's own. Run it again to resume, or to retry the jobs that failed."""
-    path, task = Path(out), task or Task()
-    if path.suffix.lower() not in (".h5", ".hdf5"):
-        raise InputError(f"A sweep is saved as HDF5. End the name {path.name} in .h5.")
-    groups = []
-    for number, project in enumerate(projects):
-        if project.name in [earlier.name for earlier in projects[:number]]:
-            project = replace(project, name=f"{project.name} ({number + 1})")
-        own = project.settings
-        named = tuple(map(str, layers)) or (UNEMBEDDING if own.layer is None else str(own.layer),)
-        variants = [project.with_settings(model=model) for model in dict.fromkeys(models or [own.model])]
-        variants = [
-            each.with_settings(revision=r or each.settings.revision)
-            for each in variants
-            for r in dict.fromkeys(revisions or [""])
-        ]
-        groups.append([Job(each, named, device) for each in variants])
+    """Each group holds one project's jobs. Finished jobs wait in a folder beside `out` until the sweep ends."""
+    path, table, earlier = _outputs([job for group in groups for job in group], out, force)
+    parts, failures, used = path.with_name(f"{path.name}.parts"), list[str](), list[Path]()
 
-    parts = path.with_name(f"{path.name}.parts")
-    with explaining_os_errors(f"write {parts}"):
-        parts.mkdir(exist_ok=True)
-    _recover_finished(path, parts)
-    failures: list[str] = []
-    with ExitStack() as stack:
-        client = stack.enter_context(_connect(scheduler)) if scheduler else None
+    def complete(step: Callable[[Job, Task], bytes], files: dict[Job, Path]) -> dict[Job, Path]:
+        used.extend(files.values())
+        for job, result in run_jobs(step, {job: job.title for job in files if not files[job].exists()}, client, task):
+            if isinstance(result, str):
+                failures.append(f"{job.title}: {result}")
+            else:
+                write_bytes(files[job], result)
+        return {job: file for job, file in files.items() if file.exists()}
 
-        def complete(step: Step, name: str, jobs: Sequence[Job]) -> dict[Job, Path]:
-            files = {job: parts / job.key(name) for job in jobs}
-            for job, result in _run(step, [job for job in jobs if not files[job].exists()], client, task):
-                if isinstance(result, str):
-                    failures.append(f"{job.title}: {result}")
-                else:
-                    with replacing(files[job]) as partial:
-                        partial.write_bytes(result)
-            return {job: file for job, file in files.items() if file.exists()}
+    def on_shared_words(group: Sequence[Job]) -> Iterator[Job]:
+        """An earlier job that stays in the file has a say in the words too."""
+        lists = [frozenset(json.loads(found[job].read_bytes())) for job in group if job in found]
+        titles = {job.title for job in group if job in found}
+        staying = (old for old in earlier.values() if old.subject == group[0].subject and old.title not in titles)
+        lists += [old.only for old in staying if old.only is not None and not force]
+        return (replace(job, only=frozenset.intersection(*lists)) for job in group if job in found)
 
-        jobs = [job for group in groups for job in group]
-        if shared_words:
-            compared = [
-                group
-                for group in groups
-                if len(group) > 1 or (UNEMBEDDING in group[0].layers and len(group[0].layers) > 1)
-            ]
-            found = complete(_find_words, "words", [job for group in compared for job in group])
-            jobs = [job for group in groups if group not in compared for job in group]
-            for group in ([job for job in group if job in found] for group in compared):
-                sets = [frozenset(json.loads(found[job].read_bytes())) for job in group]
-                jobs += [replace(job, only=frozenset.intersection(*sets)) for job in group]
-        resumed = sum((parts / job.key("job")).exists() for job in jobs)
-        finished = complete(_analyse, "job", jobs)
-    if not finished:
-        shutil.rmtree(parts, ignore_errors=True)
-        raise InputError(f"Every job failed, so nothing was written. {' '.join(failures[:3])}")
-    rows = _assemble(path, finished, failures)
-    shutil.rmtree(parts, ignore_errors=True)
+    try:
+        with connect(scheduler) as client:
+            with explaining_os_errors(f"write {parts}"):
+                parts.mkdir(exist_ok=True)
+            compared = [group for group in groups if shared_words and _differ_in_words(group)]
+            found = complete(_find_words, {job: parts / job.key("words") for group in compared for job in group})
+            jobs = [job for group in groups for job in (on_shared_words(group) if group in compared else group)]
+            keys = {job: job.key("job") for job in jobs}
+            resumed = sum(key in earlier or (parts / key).exists() for key in keys.values())
+            new = complete(_analyse, {job: parts / key for job, key in keys.items() if key not in earlier})
+        finished = {
+            key: earlier.get(key) or _read_part(new[job]) for job, key in keys.items() if key in earlier or job in new
+        }
+        if not finished:
+            raise InputError(f"Every job failed, so nothing was written. {' '.join(failures[:3])}")
+        finished |= {} if force else _staying(earlier, finished, path, failures)
+        rows = _assemble(path, jobs[0].project, finished, failures)
+        write_bytes(table, records_to_csv(rows))
+        note_written(table)
+        for part in [*used, *(parts / key for key in finished)]:
+            part.unlink(missing_ok=True)
+    finally:
+        with suppress(OSError):
+            parts.rmdir()  # unless it holds other finished work
     return SweepReport(rows, failures, resumed)
 
 
-def _recover_finished(path: Path, parts: Path) -> None:
-    """The jobs in an earlier output need not run again."""
+def _differ_in_words(group: Sequence[Job]) -> bool:
+    return len(group) > 1 or (UNEMBEDDING in group[0].layers and len(group[0].layers) > 1)
+
+
+def _outputs(jobs: Sequence[Job], out: str | Path, force: bool) -> tuple[Path, Path, dict[str, _Finished]]:
+    """The HDF5 file, the table beside it, and the jobs that the file already holds."""
+    if Path(out).suffix.lower() not in (".h5", ".hdf5"):
+        raise InputError(f"A sweep is saved as HDF5. End the name “{out}” in .h5.")
+    reading, earlier = [file for job in jobs for file in job.project.read_from], {}
+    for job in jobs:
+        with suppress(InputError):  # that job will fail, and say why
+            reading += files_read(job.project)
+    path, own_table = output_path(out, reading, force), None
     with suppress(OSError, KeyError), reading_hdf5(path) as file:
-        for key, job in file["jobs"].items():
-            if key.replace("-", "").isalnum():
-                with writing_hdf5(parts / key) as part:
-                    for name in job:
-                        file.copy(job[name], part, name)
+        earlier = {key: _Finished.read(path, group) for key, group in file["jobs"].items()}
+        own_table = records_to_csv(json.loads(file["rows"][()]))
+    return path, output_path(path.with_suffix(".csv"), reading, force, named=False, content=own_table), earlier
 
 
-def _assemble(path: Path, finished: dict[Job, Path], failures: list[str]) -> list[dict[str, Any]]:
-    rows = []
+def _read_part(path: Path) -> _Finished:
+    with reading_hdf5(path) as file:
+        return _Finished.read(path, file["/"])
+
+
+def _staying(
+    earlier: dict[str, _Finished], finished: dict[str, _Finished], path: Path, failures: Sequence[str]
+) -> dict[str, _Finished]:
+    """The earlier jobs that this run has not done again. They stay, provided that they can share a table with it."""
+    redone = set().union(*(job.spaces for job in finished.values()))
+    staying = {key: old for key, old in earlier.items() if not old.spaces <= redone}
+    for old in staying.values():
+        beside = (job for job in finished.values() if job.rows and job.rows[0]["project"] == old.rows[0]["project"])
+        if old.spaces & redone or any((job.subject, job.only) != (old.subject, old.only) for job in beside):
+            reason = (
+                f"{path} holds {old.title} with other words, settings or layers than this run's, which would be lost."
+            )
+            raise WouldReplace(" ".join([*(f"Failed: {failure}" for failure in failures[:3]), reason]))
+    return staying
+
+
+def _assemble(
+    path: Path, project: Project, finished: dict[str, _Finished], failures: list[str]
+) -> list[dict[str, Any]]:
+    rows = [row for job in finished.values() for row in job.rows]
     with writing_hdf5(path) as file:
         file.attrs.update({"description": "A ConceptLens sweep", "format": FORMAT})
         jobs = file.create_group("jobs")
         jobs.attrs["description"] = "One group a job. In it, one group a space, laid out as a results file."
-        for job, part in finished.items():
-            with reading_hdf5(part) as source:
-                file.copy(source["/"], jobs, part.name)
-                rows += json.loads(source["rows"][()])
-            jobs[part.name].attrs["description"] = job.title
-        put(file, "project", next(iter(finished)).project.to_json(), "The first project, as JSON.", str)
+        for key, job in finished.items():
+            with reading_hdf5(job.file) as source:
+                file.copy(source[job.group], jobs, key)
+        put(file, "project", project.to_json(), "The first project, as JSON.", str)
         put(file, "rows", json.dumps(rows), "The rows of the tidy table, as JSON.", str)
         put(file, "failures", failures, "Each job that failed, and why.", str)
-    write_records(path.with_suffix(".csv"), rows)
     return rows
-
-
-def read_sweep(path: Path) -> list[dict[str, Any]]:
-    try:
-        with reading_hdf5(path) as file:
-            return json.loads(file["rows"][()])
-    except (OSError, KeyError, ValueError) as error:
-        raise InputError(f"{path.name} is not a sweep's HDF5 file. Make one with `conceptlens sweep`.") from error

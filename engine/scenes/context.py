@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..base.errors import InputError, LargeDownload
+from ..base.files import user_path
 from ..base.registry import CONTROLS, VIEWS
 from ..concepts.figures import Figure
 from ..concepts.project import Project
@@ -165,7 +166,7 @@ class Context:
         if not kind:
             return None
         if kind == "project":
-            path = Path(value)
+            path = user_path(value)
             project = _other_project(value, path.stat().st_mtime_ns if path.is_file() else 0)
             project = replace(project, settings=project.settings.model_copy(update=_shared(self.study.project)))
             title = project.name

@@ -5,9 +5,8 @@ import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -21,15 +20,12 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path as Outline
 
 from ..base.errors import InputError
-from ..base.files import replacing
-from ..base.tables import write_csv
 from ..concepts.figures import Figure
 from .drawing import Drawing, Shape, Viewport, draw, squared, tick_room, ticks_for
 from .labels import FONT_SIZE, LINE_HEIGHT, shortened, text_width
 from .scene import Key, Panel, Scene
 from .theme import LIGHT
 
-FORMATS = ("png", "svg", "pdf")
 _POINT = 7 / FONT_SIZE
 """Points in a pixel of the canvas: its text is set at 7 points."""
 _MOST_PIXELS = 100_000_000
@@ -48,23 +44,8 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed), "sans-serif"]
 
 
-def save_figure(scene: Scene, figure: Figure, path: Path) -> list[str]:
-    """Write a picture, or with .csv its numbers. Returns any warnings."""
-    kind = path.suffix.lower().lstrip(".")
-    if kind == "csv":
-        write_csv(path, *scene.table.flat())
-        return []
-    data, notes = render(scene, figure, kind)
-    with replacing(path) as partial:
-        partial.write_bytes(data)
-    return notes
-
-
-def render(scene: Scene, figure: Figure, kind: str) -> tuple[bytes, list[str]]:
-    if kind not in FORMATS:
-        raise InputError(f"A figure cannot be saved as “.{kind}”. End the name in .png, .svg, .pdf or .csv.")
-    if not scene.panels:
-        raise InputError(f"There is nothing to draw. {scene.sentence}")
+def render(scene: Scene, figure: Figure, kind: str, warn: Callable[[str], None]) -> bytes:
+    """The content of a `png`, `svg` or `pdf` file."""
     ink, muted = LIGHT.ink, LIGHT.muted
     settings: dict[Any, Any] = {
         "svg.fonttype": "none", "svg.hashsalt": "conceptlens", "pdf.fonttype": 42, "text.parse_math": False,
@@ -81,10 +62,9 @@ def render(scene: Scene, figure: Figure, kind: str) -> tuple[bytes, list[str]]:
             raise InputError(f"The limit is {_MOST_PIXELS:,} pixels. Choose a smaller size or resolution.")
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
         page.savefig(output, format=kind, dpi=figure.dpi, metadata=undated)
-    lacking = kind != "svg" and any("missing from font" in str(warning.message) for warning in caught)
-    return output.getvalue(), [
-        "No installed font has some of the letters. Install Noto Sans CJK, or save as SVG."
-    ] * lacking
+    if kind != "svg" and any("missing from font" in str(warning.message) for warning in caught):
+        warn("No installed font has some of the letters. Install Noto Sans CJK, or save as SVG.")
+    return output.getvalue()
 
 
 def _wrapped(text: str, width: float) -> list[str]:

@@ -213,3 +213,7 @@ class Scene:
     ticks: tuple[Tick, ...] = ()
     partial: bool = False
     """Slower numbers are still to come."""
+
+    @property
+    def text(self) -> str:
+        return self.sentence

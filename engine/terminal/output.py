@@ -7,9 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.table import Table
-
 from ..base.task import Progress, Task
 
 if TYPE_CHECKING:
@@ -42,6 +39,7 @@ def shown_task() -> Iterator[Task]:
         yield Task(log, warn)
         return
     from rich import progress as bars
+    from rich.console import Console
 
     columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
@@ -51,6 +49,8 @@ def shown_task() -> Iterator[Task]:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Never cut to fit: a wide table wraps in the terminal instead."""
+    from rich.console import Console
+    from rich.table import Table
 
     def text(value: object) -> str:
         return "" if value is None else f"{value:z.3f}" if isinstance(value, float) else str(value)

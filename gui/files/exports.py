@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
+from ...engine.base.errors import WouldReplace
+from ...engine.base.files import write_bytes
 from ...engine.base.registry import VIEWS
 from ...engine.base.task import Task
 from ...engine.concepts.figures import Figure
 from ...engine.scenes.scene import Scene
-from ..dialogs.asking import ask_save_path, last_folder
+from ..dialogs.asking import Button, ask, ask_save_path, last_folder
 from ..document import Document
 from ..work.background import Background
 
@@ -57,8 +59,26 @@ class Exports(QObject):
     def _name(self) -> str:
         return self._document.figure.name or f"{self._document.project.name} {self._document.figure.view}"
 
-    def _run(self, path: Path, write: Callable[[Task], object]) -> None:
-        self._background.export(path, write, lambda _: self.done.emit(f"Saved {path}"))
+    def _run(self, path: Path, write: Callable[[Task, bool], object], force: bool = False) -> None:
+        """The file dialog asks only about a name. If more than an output would be lost, this asks again."""
+
+        def attempt(task: Task) -> str | None:
+            try:
+                write(task, force)
+            except WouldReplace as refusal:
+                return refusal.loss
+            return None
+
+        def finish(loss: str | None) -> None:
+            if loss is None:
+                self.done.emit(f"Saved {path}")
+            elif (
+                ask(self._window, loss, Button.Yes | Button.Cancel, Button.Cancel, {Button.Yes: "Replace"})
+                == Button.Yes
+            ):
+                self._run(path, write, force=True)
+
+        self._background.export(path, attempt, finish)
 
     def figure(self) -> None:
         from ..dialogs.export import ExportDialog
@@ -78,13 +98,13 @@ class Exports(QObject):
             self.write_figure(path)
 
     def write_figure(self, path: Path) -> None:
-        scene, figure = self._scene(), self._document.figure
+        scene, project, figure = self._scene(), self._document.project, self._document.figure
 
-        def write(task: Task) -> None:
-            from ...engine.scenes.painter import save_figure
+        def write(task: Task, force: bool) -> None:
+            from ...engine.figures import figure_content, figure_path
 
-            for note in save_figure(scene(task), figure, path):
-                task.on_notice(note)
+            target = figure_path(project, figure, path, force)
+            write_bytes(target, figure_content(scene(task), figure, target.suffix.lower()[1:], task))
 
         self._run(path, write)
 
@@ -92,9 +112,9 @@ class Exports(QObject):
         scene, figure = self._scene(), self._document.figure
 
         def draw(task: Task) -> QImage:
-            from ...engine.scenes.painter import render
+            from ...engine.figures import figure_content
 
-            return QImage.fromData(render(scene(task), figure, "png")[0])
+            return QImage.fromData(figure_content(scene(task), figure, "png", task))
 
         def copy(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
@@ -112,10 +132,10 @@ class Exports(QObject):
     def write_results(self, path: Path) -> None:
         project = self._document.project
 
-        def write(task: Task) -> None:
+        def write(task: Task, force: bool) -> None:
             from ...engine.reports.results import save_results
 
-            save_results(self._background.session().analyse(project, task), path, task)
+            save_results(self._background.session().analyse(project, task), path, task, force=force)
 
         self._run(path, write)
 
@@ -128,10 +148,10 @@ class Exports(QObject):
         ):
             context = self._context()
 
-            def write(task: Task) -> None:
+            def write(task: Task, force: bool) -> None:
                 from ...engine.scenes.direction_options import chosen_direction
 
-                chosen_direction(context(task)).save(path)
+                chosen_direction(context(task)).save(path, force)
 
             self._run(path, write)
 
@@ -178,9 +198,9 @@ class Exports(QObject):
         if folder := QFileDialog.getExistingDirectory(self._window, "A folder for the figures", last_folder()):
             project = self._document.project
 
-            def write(task: Task) -> None:
-                from ...engine.scenes.export import draw_saved_figures
+            def write(task: Task, force: bool) -> None:
+                from ...engine.figures import draw_saved_figures
 
-                draw_saved_figures(self._background.session(), project, Path(folder), kind, task)
+                draw_saved_figures(self._background.session(), project, Path(folder), kind, task, force)
 
             self._run(Path(folder), write)

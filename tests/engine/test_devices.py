@@ -10,13 +10,13 @@ from pretend_gpu import PretendEvent, PretendGpu
 
 from conceptlens.engine import Figure, InputError, Session, Task, open_project
 from conceptlens.engine.base.registry import CONTROLS, VIEWS
+from conceptlens.engine.figures import draw_figure
 from conceptlens.engine.geometry import estimators
 from conceptlens.engine.measures.directions.bench import find_direction, run_bench
 from conceptlens.engine.measures.directions.inputs import Inputs
 from conceptlens.engine.measures.directions.steering import Steerer
 from conceptlens.engine.models import loading as models
 from conceptlens.engine.models.device import available_devices
-from conceptlens.engine.scenes.export import draw_figure
 
 DEVICES = ["pretend cuda:0", "pretend mps", *available_devices()[:-1]]
 BACKGROUND = tuple(toys.ordinary_words()[::10])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from ...concepts.words import Word, merge_variants
 from ...geometry.linalg import unit
 from ...geometry.statistics import auc, auc_interval
 from ..relations import hold_out
-from ..study import Study
+from ..study import Study, files_read
 from .direction import Direction
 from .inputs import Inputs
 from .sources import dictionary_matches
@@ -129,7 +129,7 @@ def find_direction(study: Study, concept: str, source: str, inputs: Inputs, held
         raise InputError(f"There is no source “{source}”. Choose from: {', '.join(SOURCES)}.")
     random = random_words(study, study.words[concept])[0] if source == "probe" else ()
     if direction := gather(study, concept, inputs, held or set(), random).direction(source):
-        return direction
+        return replace(direction, read_from=(*files_read(study.project), *inputs.files))
     needs = {
         "pairs": "a file of word pairs",
         "prompts": "two different sets of prompts",

@@ -7,7 +7,8 @@ import numpy as np
 import safetensors.torch
 from torch import Tensor
 
-from ...base.files import replacing
+from ...base.files import write_bytes
+from ...base.outputs import output_path
 from ...base.task import default_task
 from ...spaces.space import Space
 
@@ -18,6 +19,7 @@ class Direction:
     """Of length 1, along the space's working axes."""
     space: Space
     source: str
+    read_from: tuple[Path, ...] = ()
 
     @property
     def vector(self) -> np.ndarray:
@@ -39,9 +41,9 @@ class Direction:
         """Where it acts. The unembedding's directions act on the final state."""
         return self.space.info.layers if self.space.info.layer is None else self.space.info.layer
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, force: bool = False) -> None:
         info = self.space.info
         about = {"source": self.source, "model": info.model, "revision": info.revision or "", "layer": str(self.layer)}
         tensors = {"add": self.addend.cpu().clone(), "read": self.reader.cpu().clone()}
-        with replacing(Path(path)) as partial:
-            partial.write_bytes(safetensors.torch.save(tensors, {**about, "layers": str(info.layers)}))
+        content = safetensors.torch.save(tensors, {**about, "layers": str(info.layers)})
+        write_bytes(output_path(path, self.read_from, force), content)

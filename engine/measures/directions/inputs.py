@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from ...base.errors import InputError, explaining_os_errors
-from ...base.files import read_text
+from ...base.files import read_text, user_path
 from ...concepts.hierarchy import clean_text
 from ...concepts.importers.sheets import delimited_rows
 
@@ -33,7 +33,7 @@ class Inputs:
     @property
     def files(self) -> list[Path]:
         return [
-            *([Path(self.pairs).expanduser()] * bool(self.pairs)),
+            *([user_path(self.pairs)] * bool(self.pairs)),
             *([vectors_file(self.vectors)] * bool(self.vectors)),
         ]
 
@@ -61,7 +61,7 @@ def read_pairs(path: Path) -> dict[str, list[tuple[str, str]]]:
 
 
 def vectors_file(source: str) -> Path:
-    path = Path(source).expanduser()
+    path = user_path(source)
     return path / "sae_weights.safetensors" if path.is_dir() else path
 
 

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ...base.errors import InputError
+from ...base.files import user_path
 from ...base.memory import remembered
 from ...base.registry import SOURCES
 from ...base.seeds import generator
@@ -80,7 +81,7 @@ def gather(study: Study, concept: str, inputs: Inputs, held: set[str], random: S
 def _pairs(study: Study, inputs: Inputs, scoring: Sequence[Word]) -> list[tuple[Word, Word]]:
     if not inputs.pairs:
         return []
-    sections = read_pairs(Path(inputs.pairs).expanduser())
+    sections = read_pairs(user_path(inputs.pairs))
     if inputs.section not in sections and (inputs.section or len(sections) > 1):
         raise InputError(f"Choose a section of {Path(inputs.pairs).name}: {', '.join(sections)}.")
     texts = sections.get(inputs.section) or next(iter(sections.values()))

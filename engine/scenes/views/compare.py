@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...base.files import user_path
 from ...base.settings import SUGGESTED_MODELS
 from ...concepts.colours import PALETTE
 from ...concepts.project import Project
@@ -17,12 +18,12 @@ from ...measures.comparison import (
     comparison_rows,
     layers_named,
     model_name,
+    read_sweep,
     space_name,
     usable_words,
 )
 from ...measures.verdicts.outcomes import VERDICTS, Verdict
 from ...models.cache import models_on_disk
-from ...reports.sweeps import read_sweep
 from ..context import Context, NothingToShow, Waiting
 from ..marks import named_rows, segments, span, xy
 from ..scene import Axis, Heatmap, Key, Label, Lines, Mark, Panel, Pick, Points, Row, Scene, Table
@@ -45,7 +46,7 @@ def build(context: Context) -> Scene:
 def _from_file(context: Context) -> Rows:
     if not (path := context.text("file", "File", kind="file")):
         raise NothingToShow("Choose the HDF5 file that `conceptlens sweep` wrote.")
-    if not (rows := read_sweep(Path(path))):
+    if not (rows := read_sweep(user_path(path))):
         raise NothingToShow("This sweep has no concepts.")
     project = context.choice(
         "project", "Project", {row["project"]: row["project"] for row in rows}, context.study.project.name

@@ -70,7 +70,8 @@ from pathlib import Path
 import torch
 torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
 from conceptlens.engine import *
-from conceptlens.engine.scenes.painter import save_figure
+from conceptlens.engine.base.files import write_bytes
+from conceptlens.engine.figures import figure_content
 from conceptlens.engine.models.cache import cache_root
 from conceptlens.engine.spaces.unembedding import open_unembedding
 from xml.etree import ElementTree
@@ -83,7 +84,7 @@ rows = open_space().matrix.clone()
 steps = [
     lambda: analysis.project.save(folder / "p.json"),
     lambda: save_results(analysis, folder / "r.h5"),
-    lambda: save_figure(scene, Figure(), folder / "f.svg"),
+    lambda: write_bytes(folder / "f.svg", figure_content(scene, Figure(), "svg", Task())),
     lambda: (next(cache_root().rglob("unembedding.h5")).unlink(), open_space()),
 ]
 took = []

@@ -1,14 +1,18 @@
 """Sweeps: shared words, failures, resuming and clusters."""
 
 import json
+import shutil
 import subprocess
 import sys
+import time
+from dataclasses import replace
+from pathlib import Path
 
 import h5py
 import pytest
 import toys
 
-from conceptlens.engine import Figure, Task, open_project, plot, sweep
+from conceptlens.engine import Figure, InputError, Task, open_project, plot, sweep
 from conceptlens.engine.base.errors import Cancelled
 
 BACKGROUND = tuple(toys.ordinary_words()[::10])
@@ -75,3 +79,68 @@ def test_a_cluster_with_a_worker_killed_gives_the_local_numbers(planted, tmp_pat
     assert (killed, failures, len(cluster)) == (1, [], 40)
     for one, other in zip(cluster, local):
         assert one == pytest.approx(other, abs=1e-3)
+
+
+def swept(path):
+    with h5py.File(path) as file:
+        rows = json.loads(file["rows"][()])
+    assert len(path.with_suffix(".csv").read_text().splitlines()) == len(rows) + 1
+    return {(Path(row["model"]).name, row["id"]): row for row in rows}
+
+
+def test_a_mistyped_or_vanished_model_loses_no_finished_job(command, tiny_llama, planted, tmp_path):
+    out, model = tmp_path / "s.h5", shutil.copytree(tiny_llama, tmp_path / "model")
+    assert command("sweep", "emotions", "--models", f"{planted},{model}", "--out", out)[0] == 0
+    finished = swept(out)
+    shutil.rmtree(model)
+    for models, status in ((f"{planted},{tmp_path / 'modle'}", 1), (f"{planted},{model}", 1), (model, 2)):
+        assert command("sweep", "emotions", "--models", models, "--out", out)[0] == status
+        assert swept(out) == finished
+    assert command("sweep", "emotions", "--models", planted, "--out", out, "--force")[0] == 0
+    assert len(swept(out)) == 7 and not out.with_name("s.h5.parts").exists()
+
+
+def test_jobs_of_another_seed_are_neither_mixed_in_nor_lost(command, tiny_llama, planted, tmp_path):
+    out = tmp_path / "s.h5"
+    for model in (planted, tiny_llama):
+        assert command("sweep", "emotions", "--models", model, "--all-words", "--out", out)[0] == 0
+    finished = swept(out)
+    status, _, errors = command("sweep", "emotions", "--models", planted, "--seed", 1, "--out", out)
+    assert (status, len(finished)) == (2, 14) and "--force" in errors and swept(out) == finished
+
+
+def test_a_failed_run_keeps_the_jobs_of_an_interrupted_one(planted, tmp_path):
+    projects = [open_project(name, model=planted) for name in ("emotions", "animals")]
+    task = Task(lambda progress: task.cancel() if progress.message.startswith("Job 2") else None)
+    with pytest.raises(Cancelled):
+        sweep(projects, tmp_path / "s.h5", task=task)
+    with pytest.raises(InputError, match="Every job failed"):
+        sweep(projects, tmp_path / "s.h5", models=[str(tmp_path / "absent")])
+    assert sweep(projects, tmp_path / "s.h5").resumed == 1
+
+
+def test_a_project_with_a_saved_figure(planted, tmp_path):
+    project = replace(open_project("emotions", model=planted), figures=(Figure(name="f", options={"a": "b"}),))
+    assert len(sweep([project], tmp_path / "s.h5").rows) == 7
+
+
+def test_the_real_command_on_a_real_scheduler(planted, tmp_path):
+    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--scheduler-file", file, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    programs = [
+        subprocess.Popen([*dask, *arguments, *local], stderr=subprocess.DEVNULL, cwd=tmp_path)
+        for arguments in (["scheduler", "--port", "0"], ["worker", "--nthreads", "1", "--no-nanny"])
+    ]
+    try:
+        while not (file.exists() and file.read_text().endswith("}")):
+            assert programs[0].poll() is None
+            time.sleep(0.1)
+        flags = ["--model", planted, "--scheduler", json.loads(file.read_text())["address"], "--out", tmp_path / "s.h5"]
+        arguments = [sys.executable, "-m", "conceptlens.main", "sweep", "emotions", *flags]
+        run = subprocess.run(arguments, capture_output=True, text=True, timeout=200)
+    finally:
+        for program in programs:
+            program.kill()
+            program.wait()
+    assert run.returncode == 0, run.stderr
+    assert swept(tmp_path / "s.h5")["planted.npy", "joy"]["verdict"] == "distinct"

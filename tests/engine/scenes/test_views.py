@@ -13,10 +13,10 @@ from toys import words_of
 from conceptlens.engine import Camera, Figure, InputError, Session, Task, open_project, plot
 from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.figures import draw_saved_figures
 from conceptlens.engine.scenes import token_plot
 from conceptlens.engine.scenes.context import Context, build_scene
 from conceptlens.engine.scenes.drawing import Viewport, draw, hit, project
-from conceptlens.engine.scenes.export import draw_saved_figures
 from conceptlens.engine.scenes.labels import LINE_HEIGHT, place_labels, text_width
 from conceptlens.engine.scenes.scene import Cloud, Points
 from conceptlens.engine.scenes.theme import LIGHT

@@ -1,0 +1,52 @@
+"""Score every source of a concept's direction on held-out words."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from .. import output
+from ..flags import add_json
+from ..reading import add_file, project_from
+
+if TYPE_CHECKING:
+    from ...measures.directions.inputs import Inputs
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_file(parser)
+    add_json(parser)
+    parser.add_argument("--toward", "--concept", required=True, help="the concept")
+    add_sources(parser)
+
+
+def add_sources(parser: ArgumentParser) -> None:
+    parser.add_argument("--away", help="the concept to contrast with")
+    parser.add_argument("--pairs", default="", help="a file of word pairs")
+    parser.add_argument("--section", default="", help="the section of that file")
+    for side in ("toward", "away"):
+        parser.add_argument(
+            f"--{side}-prompt", action="append", default=[], help="a contrastive prompt; may be repeated"
+        )
+    parser.add_argument("--vectors", default="", help=".npy, safetensors, or a sparse autoencoder's folder")
+    parser.add_argument(
+        "--role", choices=("add", "read"), default="add", help="whether those are added to a state, or read one"
+    )
+
+
+def inputs_from(flags: Namespace) -> "Inputs":
+    from ...measures.directions.inputs import Inputs
+
+    prompts = tuple(flags.toward_prompt), tuple(flags.away_prompt)
+    return Inputs(None, flags.pairs, flags.section, *prompts, flags.vectors, flags.role)
+
+
+def run(flags: Namespace) -> None:
+    from ...api.directions import score_directions
+
+    project = project_from(flags)
+    with output.shown_task() as task:
+        bench = score_directions(project, flags.toward, flags.away, inputs_from(flags), device=flags.device, task=task)
+    if flags.json:
+        output.print_json(bench.to_json())
+        return
+    output.print_table(bench.COLUMNS, bench.rows().values())
+    print(f"\n{bench.sentence()}")

@@ -1,0 +1,63 @@
+"""Draw a view, or the project's saved figures, into files."""
+
+from argparse import ArgumentParser, Namespace
+
+from pydantic import ValidationError
+
+from ...base.errors import InputError
+from ...base.registry import VIEWS
+from ...base.settings import explain
+from ...concepts.figures import Figure
+from .. import output
+from ..flags import add_assignments, add_list, add_out, listed
+from ..reading import add_file, project_from
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add_file(parser)
+    parser.add_argument("--view", choices=VIEWS, default="verdicts")
+    add_list(parser, "--concepts", help="the concepts to show")
+    parser.add_argument("--select", dest="selection", help="the selected concept")
+    add_assignments(parser, "--option", "NAME=VALUE", help="one of the view's options")
+    parser.add_argument(
+        "--beside", help="the second panel: project:FILE, model:ID or product:euclidean (default: the control)"
+    )
+    parser.add_argument("--camera", type=listed, metavar="AZIMUTH,ELEVATION", help="in degrees")
+    add_list(parser, "--pin", help="points to label")
+    parser.add_argument("--title")
+    parser.add_argument("--width", help="in inches, or one-column or two-column (the default)")
+    parser.add_argument("--height", help="in inches")
+    parser.add_argument("--dpi", help="default 300")
+    parser.add_argument(
+        "--saved",
+        nargs="?",
+        const="pdf",
+        choices=("png", "svg", "pdf", "csv"),
+        help="draw every saved figure into the folder --out",
+    )
+    add_out(parser, "a .png, .svg or .pdf file, or .csv for the numbers", required=True)
+
+
+def figure_from(flags: Namespace) -> Figure:
+    given = {
+        name: getattr(flags, name) for name in ("view", "concepts", "selection", "beside", "title", "height", "dpi")
+    }
+    given |= {"options": dict(flags.option), "pinned": flags.pin, "width": Figure.WIDTHS.get(flags.width, flags.width)}
+    given["camera"] = flags.camera and dict(zip(("azimuth", "elevation"), flags.camera))
+    try:
+        return Figure.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise InputError(f"Bad flag --{explain(error)}.") from error
+
+
+def run(flags: Namespace) -> None:
+    project, figure = project_from(flags), figure_from(flags)
+    from ...figures import draw_figure, draw_saved_figures
+    from ...session import Session
+
+    with output.shown_task() as task:
+        session = Session(flags.device)
+        if flags.saved:
+            print(*draw_saved_figures(session, project, flags.out, flags.saved, task, flags.force), sep="\n")
+        else:
+            print(draw_figure(session, project, figure, flags.out, task, flags.force).text)
