@@ -21,13 +21,13 @@ Source = Project | str | Path | Mapping[str, Any]
 
 def open_project(source: Source, choices: Choices | None = None, **settings: Any) -> Project:
     """Keywords replace the project's settings, as in `model="openai-community/gpt2"`."""
-    if isinstance(source, Mapping):
-        source = read_data(as_written(dict(source)), Path("concepts"), choices or Choices()).project
-    elif not isinstance(source, Project):
-        imported = load(source, choices)
-        for note in imported.notes:
-            if note.startswith("Left out"):
-                warnings.warn(note, stacklevel=2)
+    if not isinstance(source, Project):
+        if isinstance(source, Mapping):
+            imported = read_data(as_written(dict(source)), Path("concepts"), choices or Choices())
+        else:
+            imported = load(source, choices)
+        for left_out in imported.left_out:
+            warnings.warn(str(left_out), stacklevel=2)
         source = imported.project
     return source.with_settings(**settings)
 

@@ -24,7 +24,7 @@ from .summary import tidy_rows, to_json
 
 FORMAT = 1
 SUFFIXES = (".h5", ".hdf5", ".json", ".csv")
-_LIBRARIES = ("conceptlens", "torch", "numpy", "tokenizers", "transformers", "inflect", "h5py")
+_LIBRARIES = ("conceptlens", "torch", "numpy", "tokenizers", "transformers", "h5py")
 
 
 def results_path(project: Project, name: str | Path, force: bool) -> Path:
