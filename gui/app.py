@@ -9,7 +9,8 @@ from typing import Any
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from .widgets.style import apply_theme
+from .commands import add_menus
+from .widgets.style import use_theme
 from .window import Window
 from .work.background import Failure
 from .work.collector import Collector
@@ -19,10 +20,11 @@ def start(source: str | None, device: str, settings: Mapping[str, Any]) -> Windo
     app = QApplication.instance() or QApplication(sys.argv[:1])
     app.setOrganizationName("conceptlens")
     app.setApplicationName("conceptlens")
-    apply_theme(str(QSettings().value("theme", "system")))
+    use_theme(str(QSettings().value("theme", "system")))
     # Every call from Qt into Python waits for the worker to yield the interpreter, by default for 5 ms.
     sys.setswitchinterval(0.00002)
     window = Window(device)
+    add_menus(window)
     window.show()
     QTimer.singleShot(0, window, lambda: window.files.start(source, settings))
     return window

@@ -2,46 +2,33 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from ..engine.base.registry import VIEWS
 from ..engine.concepts.sources import example_names
-from .widgets.style import THEMES, menu_text
-
-if TYPE_CHECKING:
-    from .window import Window
-
-
-class Command(NamedTuple):
-    title: str
-    run: Callable[[], object]
-    keys: str = ""
-    within: QWidget | None = None
-    """The widget that must have the focus for the keys to work. It also gets the command as a context menu."""
+from .dialogs.cache import CacheDialog
+from .dialogs.guide import GuideDialog
+from .dialogs.settings import SettingsDialog
+from .widgets.menus import Command, Entry, Submenu, fill_menu
+from .widgets.style import THEMES, menu_text, use_theme
+from .window import Window
 
 
-class Submenu(NamedTuple):
-    title: str
-    entries: Callable[[], list["Entry"]]
-    """Asked each time that it opens."""
-
-
-Entry = Command | Submenu | None
-
-
-def command_table(window: "Window") -> dict[str, list[Entry]]:
+def command_table(window: Window) -> dict[str, list[Entry]]:
     document, files, exports = window.document, window.files, window.exports
     concepts, words = window.concepts, window.words
     tree, table = concepts.tree, words.table
 
-    def dialog(module: str) -> Callable[[], object]:
-        return lambda: import_module(f".dialogs.{module}", __package__).open_dialog(window)
+    def once_typed(entries: list[Entry]) -> list[Entry]:
+        """Commands that first take in whatever is still being typed."""
+
+        def run(command: Command) -> None:
+            document.finish_typing()
+            command.run()
+
+        return [entry._replace(run=partial(run, entry)) if isinstance(entry, Command) else entry for entry in entries]
 
     def each(items: Callable[[], dict], run: Callable[..., object]) -> Callable[[], list[Entry]]:
         return lambda: [Command(menu_text(title), partial(run, item)) for title, item in items().items()]
@@ -67,7 +54,7 @@ def command_table(window: "Window") -> dict[str, list[Entry]]:
             Command("Save", files.save, "Ctrl+S"),
             Command("Save as…", files.save_as, "Ctrl+Shift+S"),
             None,
-            Command("Cached models…", dialog("cache")),
+            Command("Cached models…", lambda: CacheDialog(window, window.background).run()),
             Command("Quit", window.close, "Ctrl+Q"),
         ],
         "&Edit": [
@@ -78,7 +65,7 @@ def command_table(window: "Window") -> dict[str, list[Entry]]:
             Command("Go to the tree", tree.setFocus, "Ctrl+T"),
             Command("Cancel the work in progress", window.background.cancel, "Ctrl+."),
             None,
-            Command("Settings…", dialog("settings"), "Ctrl+,"),
+            Command("Settings…", lambda: SettingsDialog(window, document, window.background).run(), "Ctrl+,"),
         ],
         "&Concept": [
             Command("Add a child", concepts.add_child, "Ins; Ctrl+K", tree),
@@ -94,6 +81,9 @@ def command_table(window: "Window") -> dict[str, list[Entry]]:
             Command("Move down", partial(concepts.nudge, "down"), "Alt+Down", tree),
             Command("Move in", partial(concepts.nudge, "in"), "Alt+Right", tree),
             Command("Move out", partial(concepts.nudge, "out"), "Alt+Left", tree),
+            None,
+            Command("Expand all", tree.expandAll, "", tree),
+            Command("Collapse all", tree.collapseAll, "", tree),
             None,
             Command("Paste words", words.paste, "Ctrl+V", tree),
         ],
@@ -115,58 +105,53 @@ def command_table(window: "Window") -> dict[str, list[Entry]]:
             ),
             None,
             Command("Reset the view", window.view.canvas.reset, "Ctrl+0"),
-            Submenu("Theme", each(lambda: {name.capitalize(): name for name in THEMES}, window.use_theme)),
+            Submenu("Theme", each(lambda: {name.capitalize(): name for name in THEMES}, use_theme)),
         ],
-        "E&xport": [
-            Command("Figure…", exports.figure, "Ctrl+E"),
-            Command("Copy the figure", exports.copy_figure, "Ctrl+Shift+C"),
-            Command("The figure's numbers…", exports.numbers),
-            None,
-            Command("Results…", exports.results, "Ctrl+Shift+E"),
-            Command("Direction…", exports.direction),
-            Command("Copy a methods paragraph", exports.copy_methods),
-        ],
-        "Fi&gures": [
-            Command("Save this figure…", exports.keep_figure, "Ctrl+D"),
-            Submenu("Show", each(saved, document.show_figure)),
-            Submenu("Delete", each(saved, exports.forget_figure)),
-            None,
-            *(
-                Command(f"Draw all as {kind.upper()}…", partial(exports.draw_saved, kind))
-                for kind in ("pdf", "svg", "png")
-            ),
-        ],
-        "&Help": [Command("Guide and shortcuts", dialog("guide"), "F1")],
+        "E&xport": once_typed(
+            [
+                Command("Figure…", exports.figure, "Ctrl+E"),
+                Command("Copy the figure", exports.copy_figure, "Ctrl+Shift+C"),
+                Command("The figure's numbers…", exports.numbers),
+                None,
+                Command("Results…", exports.results, "Ctrl+Shift+E"),
+                Command("Direction…", exports.direction),
+                Command("Copy a methods paragraph", exports.copy_methods),
+            ]
+        ),
+        "Fi&gures": once_typed(
+            [
+                Command("Save this figure…", exports.keep_figure, "Ctrl+D"),
+                Submenu("Show", each(saved, document.show_figure)),
+                Submenu("Delete", each(saved, exports.forget_figure)),
+                None,
+                *(
+                    Command(f"Draw all as {kind.upper()}…", partial(exports.draw_saved, kind))
+                    for kind in ("pdf", "svg", "png")
+                ),
+            ]
+        ),
+        "&Help": [Command("Guide and shortcuts", lambda: GuideDialog(window, command_table(window)).run(), "F1")],
     }
 
 
-def fill_menu(menu: QMenu, entries: list[Entry]) -> None:
-    for entry in entries:
-        if entry is None:
-            menu.addSeparator()
-        elif isinstance(entry, Submenu):
-            submenu = menu.addMenu(entry.title)
-            submenu.aboutToShow.connect(partial(_refill, submenu, entry))
-        else:
-            _add_command(menu, entry)
-
-
-def _add_command(menu: QMenu, command: Command) -> None:
-    keys = QKeySequence.listFromString(command.keys) if command.keys else []
-    # The menu only names the keys of a command that belongs to one widget, since two widgets share some.
-    hint = f"\t{keys[0].toString(QKeySequence.SequenceFormat.NativeText)}" if keys and command.within else ""
-    action = menu.addAction(command.title + hint)
-    action.triggered.connect(lambda: command.run())
-    if command.within:
-        action = QAction(command.title, command.within, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: command.run())
-        command.within.addAction(action)
-        command.within.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-    action.setShortcuts(keys)
-
-
-def _refill(menu: QMenu, submenu: Submenu) -> None:
-    menu.clear()
-    fill_menu(menu, submenu.entries())
-    if menu.isEmpty():
-        menu.addAction("None yet").setEnabled(False)
+def add_menus(window: Window) -> None:
+    """The menu bar, and the toolbar's buttons for the commands that are used most."""
+    menus = {}
+    for title, entries in command_table(window).items():
+        menus[title] = window.menuBar().addMenu(title)
+        fill_menu(menus[title], entries)
+    stack, (undo, redo, *_, settings) = window.document.undo_stack, menus["&Edit"].actions()
+    for action, can, text, verb in (
+        (undo, stack.canUndoChanged, stack.undoTextChanged, "Undo"),
+        (redo, stack.canRedoChanged, stack.redoTextChanged, "Redo"),
+    ):
+        action.setEnabled(False)
+        can.connect(action.setEnabled)
+        text.connect(lambda what, action=action, verb=verb: action.setText(f"{verb} {what.lower()}".strip()))
+    toolbar = window.pickers
+    toolbar.addAction(settings)
+    toolbar.addWidget(gap := QWidget())
+    gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    toolbar.addAction("Import…", lambda: window.files.choose_and_open(importing=True))
+    toolbar.addWidget(export := QToolButton(text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
+    export.setMenu(menus["E&xport"])

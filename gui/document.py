@@ -46,6 +46,7 @@ class Document(QObject):
     analysis_changed = Signal()
     scene_changed = Signal()
     refused = Signal(str)
+    typing_ends = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,6 +68,10 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         return not self.undo_stack.isClean()
+
+    def finish_typing(self) -> None:
+        """Have the editors hand in what is still being typed. Call it before the project is saved, exported or left."""
+        self.typing_ends.emit()
 
     def open(self, project: Project, modified: bool = False) -> None:
         hierarchy = with_colours(project.hierarchy)

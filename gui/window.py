@@ -4,21 +4,20 @@ from contextlib import nullcontext
 
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from ..engine.base.errors import LargeDownload
 from ..engine.base.shipped import RESOURCES
 from ..engine.models.cache import models_on_disk, whole_models_on_disk
 from ..engine.scenes.scene import Scene
-from .commands import command_table, fill_menu
 from .concepts.concept_editor import ConceptEditor
 from .concepts.word_editor import WordEditor
+from .dialogs.asking import Button, ask
 from .document import Document
 from .files.exports import Exports
 from .files.project_files import ProjectFiles
 from .views.pickers import Pickers
 from .views.view_area import ViewArea
-from .widgets.style import apply_theme
 from .work.background import Background, Failure, painting
 from .work.banners import Banners
 from .work.status import Status
@@ -36,7 +35,6 @@ class Window(QMainWindow):
         self.pickers, self.status = Pickers(document), Status(document, background)
         self._listed_for: object = None
         self._lay_out()
-        self._add_menus()
 
         background.started.connect(lambda: self.banners.dismiss("analysis"))
         background.stopped.connect(self._show_stop)
@@ -45,6 +43,7 @@ class Window(QMainWindow):
         document.refused.connect(lambda text: self.banners.say("edit", text, error=True))
         document.project_changed.connect(lambda: self.banners.dismiss("edit"))
         document.analysis_changed.connect(self._list_models)
+        document.typing_ends.connect(self._leave_editor)
         self.files.changed.connect(self._show_title)
         for source in (self.files, self.exports):
             source.done.connect(self.status.say)
@@ -78,31 +77,11 @@ class Window(QMainWindow):
         if geometry := QSettings().value("geometry"):
             self.restoreGeometry(geometry)
 
-    def _add_menus(self) -> None:
-        self.commands = command_table(self)
-        self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in self.commands}
-        for menu, entries in zip(self.menus.values(), self.commands.values()):
-            fill_menu(menu, entries)
-        stack, (undo, redo, *_, settings) = self.document.undo_stack, self.menus["Edit"].actions()
-        for action, can, text, verb in (
-            (undo, stack.canUndoChanged, stack.undoTextChanged, "Undo"),
-            (redo, stack.canRedoChanged, stack.redoTextChanged, "Redo"),
-        ):
-            action.setEnabled(False)
-            can.connect(action.setEnabled)
-            text.connect(lambda what, action=action, verb=verb: action.setText(f"{verb} {what.lower()}".strip()))
-        self.pickers.addAction(settings)
-        self.pickers.addWidget(gap := QWidget())
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.pickers.addAction("Import…", lambda: self.files.choose_and_open(importing=True))
-        self.pickers.addWidget(
-            export := QToolButton(text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        )
-        export.setMenu(self.menus["Export"])
-
-    def use_theme(self, name: str) -> None:
-        QSettings().setValue("theme", name)
-        apply_theme(name)
+    def _leave_editor(self) -> None:
+        """Qt's editors hand in their text when they lose the focus."""
+        if editor := self.focusWidget():
+            editor.clearFocus()
+            (editor if editor.isVisible() else editor.parentWidget() or self).setFocus()
 
     def _use_layer(self, layer: int) -> None:
         self.document.configure(layer=layer)
@@ -161,8 +140,19 @@ class Window(QMainWindow):
         else:
             self.banners.say("file", "Drop one file at a time.", error=True)
 
+    def _exports_are_done(self) -> bool:
+        """Wait for them, unless the user says otherwise. One that fails keeps the window open, to say why."""
+        background, titles = self.background, {Button.Abort: "Quit without it", Button.Cancel: "Stay"}
+        while background.exporting:
+            self.banners.dismiss("job")
+            text = f"ConceptLens will close when it has written {background.exporting[0].name}."
+            answer = ask(self, text, Button.Abort | Button.Cancel, Button.Cancel, titles, background.export_ended)
+            if answer != Button.NoButton or "job" in self.banners.texts:
+                return answer == Button.Abort
+        return True
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_discard():
+        if not (self.files.may_discard() and self._exports_are_done()):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())

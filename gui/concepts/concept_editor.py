@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QColorDialog, QHBoxLayout, QLineEdit, QToolButton,
 
 from ...engine.concepts import edits
 from ...engine.concepts.colours import PALETTE
+from ..dialogs.chooser import choose_concept
 from ..document import Document
 from .tree_view import TreeView
 
@@ -63,8 +64,6 @@ class ConceptEditor(QWidget):
                 self._document.edit("Recolour", lambda hierarchy: edits.recolour(hierarchy, ids, chosen.name()))
 
     def _choose(self, title: str, avoiding: set[str]) -> str | None:
-        from ..dialogs.chooser import choose_concept
-
         return choose_concept(self, title, self._document.hierarchy, avoiding)
 
     def move_under(self, keep_parent: bool = False) -> None:

@@ -1,7 +1,8 @@
-"""The hierarchy as Qt items, one for each path to a concept.
+"""The hierarchy as Qt items: one row for each edge, since the paths can be very many more.
 
+A concept with several parents has a row under each, and its children are listed under the first.
 Qt lays out standard items without calling back into Python, which keeps an edit of 5,000 concepts quick.
-Children are made when a row is first opened, because several parents can make the paths very many.
+Children are made when a row is first opened.
 """
 
 import json
@@ -60,34 +61,34 @@ class TreeModel(QStandardItemModel):
         children = self._document.hierarchy.children(id)
         return list(children) if self.visible is None else [child for child in children if child in self.visible]
 
-    def sync(self, expanded: set[str], most_rows: int = 20_000) -> list[QModelIndex]:
-        """Change only the rows that differ. Returns the rows whose children were just made."""
-        opened, stack = [], [self._root]
+    def sync(self, expanded: set[str]) -> list[QModelIndex]:
+        """Change only the rows that differ. Returns the rows that should stand open."""
+        hierarchy = self._document.hierarchy
+        opened, stack = [], [(self._root, True)]
         while stack:
-            node = stack.pop()
-            wanted = self._children(node.id)
-            most_rows -= 1
-            if node.children is None and wanted and node.id in expanded and most_rows > 0:
-                node.item.removeRows(0, node.item.rowCount())
-                node.children = {}
+            node, is_first_row = stack.pop()
+            wanted = self._children(node.id) if is_first_row else []
+            if wanted and node.id in expanded:
                 opened.append(node)
+                if node.children is None:
+                    node.item.setRowCount(0)
+                    node.children = {}
             if node.children is None:
                 if bool(wanted) != node.item.hasChildren():
                     node.item.setRowCount(int(bool(wanted)))  # an empty row stands for the children
                     node.item.setColumnCount(3)
                 continue
             if list(node.children) != wanted:
-                was_empty = not node.children
                 self._arrange(node, node.children, wanted)
-                if node.id in expanded and was_empty:
-                    opened.append(node)
-            parents = self._document.hierarchy.children
             stack += [
-                child
+                (child, self._is_first_row(node.id, id))
                 for id, child in node.children.items()
-                if parents(id) or child.children is not None or child.item.hasChildren()
+                if hierarchy.children(id) or child.children is not None or child.item.hasChildren()
             ]
-        return [node.item.index() for node in dict.fromkeys(opened)]
+        return [node.item.index() for node in opened]
+
+    def _is_first_row(self, parent: str | None, id: str) -> bool:
+        return parent is None or self._document.hierarchy[id].parents[:1] == (parent,)
 
     def forget(self) -> None:
         self.removeRows(0, self.rowCount())
@@ -147,6 +148,9 @@ class TreeModel(QStandardItemModel):
                 or ""
             )
         if column == 0:
+            hides_children = role == Role.DisplayRole and self._document.hierarchy.children(id)
+            if hides_children and concept.parents and not self._is_first_row(*self.link_at(index)):
+                return f"{concept.name}  (opens under {self._document.hierarchy[concept.parents[0]].name})"
             return concept.name
         return (result and f"{result.found}/{result.words}" if column == 1 else verdict and verdict.badge) or "…"
 

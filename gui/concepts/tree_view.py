@@ -1,7 +1,9 @@
 """The concept tree: selection, expansion, filtering and dragging."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, Qt
-from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QPainter, QPixmap
+from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView, QWidget
 
 from ...engine.concepts.edits import Link
@@ -10,6 +12,8 @@ from ..widgets.style import colour
 from .tree_model import CONCEPTS_TYPE, TreeModel, dragged
 
 _OPEN_ROWS = 60
+_MOST_FOUND_OPEN = 10_000
+"""A filter that lets more concepts through leaves their rows closed, so that typing stays quick."""
 _Select = QItemSelectionModel.SelectionFlag
 
 
@@ -80,7 +84,6 @@ class TreeView(QTreeView):
     def _open_top_levels(self) -> None:
         hierarchy, rows = self._document.hierarchy, 0
         self.collapseAll()
-        self._expanded = set()
         for id in hierarchy.depth:
             rows += len(hierarchy.children(id))
             if rows > _OPEN_ROWS and hierarchy[id].parents:
@@ -90,10 +93,37 @@ class TreeView(QTreeView):
         self._sync()
         self._show_selection()
 
+    def expandAll(self) -> None:
+        self._open_all(self._document.hierarchy.order)
+
+    def collapseAll(self) -> None:
+        self._expanded = set()
+        super().collapseAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt's own asterisk would open the rows one by one, while it lays them out."""
+        if event.key() == Qt.Key.Key_Asterisk:
+            self._open_all(self._document.hierarchy.subtree(*(id for _, id in self.links())))
+        else:
+            super().keyPressEvent(event)
+
     def _open(self, index: QModelIndex) -> None:
         if not self._syncing:
-            self._expanded.add(str(self.concepts.id_at(index)))
-            self._sync()
+            self._open_all([str(self.concepts.id_at(index))])
+
+    def _open_all(self, ids: Iterable[str]) -> None:
+        if closed := set(ids) - self._expanded:
+            self._expanded |= closed
+            self._show_rows()
+
+    def _show_rows(self) -> None:
+        found = self.concepts.visible or set()
+        self._syncing, was_syncing = True, self._syncing
+        for index in self.concepts.sync(self._expanded | found if len(found) <= _MOST_FOUND_OPEN else self._expanded):
+            if not self.isExpanded(index):
+                self.scheduleDelayedItemsLayout()  # with a layout pending, expanding a row only takes note of it
+                self.expand(index)
+        self._syncing = was_syncing
 
     def _sync(self) -> None:
         hierarchy, selected = self._document.hierarchy, [id for _, id in self.links()]
@@ -101,11 +131,7 @@ class TreeView(QTreeView):
         if text := self._filter:
             found = (c.id for c in hierarchy if text in c.name.casefold() or text in "\n".join(c.words).casefold())
             self.concepts.visible = set(hierarchy.lineage(*found))
-        self._syncing = True
-        for index in self.concepts.sync(self._expanded | (self.concepts.visible or set())):
-            self.scheduleDelayedItemsLayout()  # with a layout pending, expanding a row only takes note of it
-            self.expand(index)
-        self._syncing = False
+        self._show_rows()
         if len(selected) > 1:  # a row that moved is a new row
             for id in set(selected) - {id for _, id in self.links()}:
                 if id in hierarchy:
@@ -116,10 +142,7 @@ class TreeView(QTreeView):
         path = [id]
         while parents := self._document.hierarchy[path[0]].parents:
             path.insert(0, parents[0])
-        for depth in range(1, len(path)):
-            self.expand(self.concepts.index_of(path[:depth]))
-            if not self.concepts.index_of(path[: depth + 1]).isValid():
-                self._open(self.concepts.index_of(path[:depth]))
+        self._open_all(path[:-1])
         return self.concepts.index_of(path)
 
     def _show_selection(self) -> None:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from ...engine.base.errors import format_bytes
 from ...engine.concepts import edits
 from ...engine.scenes.labels import shortened
+from ..dialogs.chooser import choose_concept
 from ..document import Document
 from ..widgets.flow import Flow
 from ..widgets.style import label, menu_text, tip
@@ -105,6 +106,7 @@ class WordEditor(QWidget):
         self.words.modelReset.connect(self._restore_place)
         document.selection_changed.connect(self._show_selection)
         document.analysis_changed.connect(self._show_analysis)
+        document.typing_ends.connect(self.entry.commit)
 
     def _remember_place(self) -> None:
         self._kept, self._scrolled = set(self.table.entries()), self.table.verticalScrollBar().value()
@@ -139,7 +141,7 @@ class WordEditor(QWidget):
         self.table.setColumnHidden(CONCEPT, not (id and hierarchy.children(id)))
 
     def _show_analysis(self) -> None:
-        self.words.show_analysis()
+        self.words.show_analysis(may_sort=self.table.state() != WordTable.State.EditingState)
         analysis = self._document.analysis
         if analysis is None:
             return
@@ -201,8 +203,6 @@ class WordEditor(QWidget):
             self.table.edit(self.table.currentIndex().siblingAtColumn(WORD))
 
     def move_to(self) -> None:
-        from ..dialogs.chooser import choose_concept
-
         entries = self.table.entries()
         if entries and (target := choose_concept(self, "Move the words to", self._document.hierarchy, set())):
             self._document.edit("Move words", lambda hierarchy: edits.move_words(hierarchy, entries, target))

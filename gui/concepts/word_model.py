@@ -54,8 +54,8 @@ class WordModel(QAbstractTableModel):
         self._order = column, order
         self.reload()
 
-    def show_analysis(self) -> None:
-        if self._order[0] >= FIT:
+    def show_analysis(self, may_sort: bool) -> None:
+        if may_sort and self._order[0] >= FIT:
             self.reload()
         elif self._words:
             self.dataChanged.emit(self.index(0, FIT), self.index(len(self._words) - 1, TOKENS))

@@ -1,1 +1,1 @@
-"""The dialogs. Each is imported when first opened."""
+"""The dialogs."""

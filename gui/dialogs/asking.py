@@ -1,9 +1,11 @@
 """Questions for the user, and where to save."""
 
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, SignalInstance
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ...engine.base.files import file_stem
@@ -16,26 +18,44 @@ def last_folder() -> str:
 
 
 def ask(
-    parent: QWidget, text: str, buttons: Button, default: Button, titles: Mapping[Button, str] | None = None
+    parent: QWidget,
+    text: str,
+    buttons: Button,
+    default: Button,
+    titles: Mapping[Button, str] | None = None,
+    until: SignalInstance | None = None,
 ) -> Button:
+    """The button that was pressed, or `NoButton` if the signal `until` ended the question first."""
     box = QMessageBox(QMessageBox.Icon.Question, "ConceptLens", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(default)
     for button, title in (titles or {}).items():
         box.button(button).setText(title)
-    answer = Button(box.exec())
+    if until:
+        until.connect(box.hide)
+    box.exec()
     box.deleteLater()
-    return answer
+    return box.standardButton(box.clickedButton())
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, suffix: str, kinds: str) -> Path | None:
-    """The suffix is added before the dialog asks about replacing a file, not after."""
+    """A file that the user agrees to write. Its format is the chosen filter's, unless another suffix was typed."""
     dialog = QFileDialog(parent, title, last_folder(), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
     dialog.selectFile(f"{file_stem(name)}.{suffix}")
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    accepted = dialog.exec()
     dialog.deleteLater()
-    if path:
-        QSettings().setValue("folder", str(path.parent))
+    if not accepted:
+        return None
+    path = typed = Path(dialog.selectedFiles()[0])
+    QSettings().setValue("folder", str(path.parent))
+    chosen = re.findall(r"\*(\.\w+)", dialog.selectedNameFilter())[0]
+    if path.suffix == f".{suffix}":  # some systems leave the offered name as it is when the filter changes
+        path = path.with_suffix(chosen)
+    elif not path.suffix[1:2].isalpha():
+        path = path.with_name(path.name + chosen)
+    if path != typed and os.path.lexists(path):  # the dialog has asked only about the name as it was typed
+        question = f"{path.name} already exists. Replace it?"
+        if ask(parent, question, Button.Yes | Button.Cancel, Button.Cancel, {Button.Yes: "Replace"}) != Button.Yes:
+            return None
     return path

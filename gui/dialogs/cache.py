@@ -1,23 +1,20 @@
 """The cached models: their sizes, and removal."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine.base.errors import format_bytes
 from ...engine.models.cache import CacheEntry, cache_entries, cache_root, remove_entry
 from ..widgets.style import label
+from ..work.background import Background
 from .base import Dialog
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 
 class CacheDialog(Dialog):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window, "Cached models")
-        self._background = window.background
+    def __init__(self, parent: QWidget, background: Background) -> None:
+        super().__init__(parent, "Cached models")
+        self._background = background
         self._entries: list[CacheEntry] = []
         self.list = QTreeWidget(rootIsDecorated=False, selectionMode=QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.setHeaderLabels(["Model", "Revision", "Size"])
@@ -54,7 +51,3 @@ class CacheDialog(Dialog):
             "A removed model is read again when it is next used. Whole models, which layers need, are in the "
             "Hugging Face cache, and the command “hf cache ls” lists them."
         )
-
-
-def open_dialog(window: "Window") -> None:
-    CacheDialog(window).run()

@@ -3,17 +3,13 @@
 from collections.abc import Mapping
 from html import escape
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from ...engine.base.registry import CONTROLS, SOURCES, VIEWS
 from ...engine.measures.verdicts.outcomes import QUALIFIERS, VERDICTS
-from ..commands import Command
+from ..widgets.menus import Command, Entry
 from .base import Dialog
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 _INTRODUCTION = (
     "Build a tree of concepts on the left, or import one, and pick a model. Every view follows the selection and "
@@ -54,28 +50,28 @@ def _section(title: str, entries: Mapping[str, str]) -> str:
     return f"<h3>{title}</h3><table cellpadding='3'>{rows}</table>"
 
 
-def open_dialog(window: "Window") -> None:
-    shortcuts = {
-        f"{menu.replace('&', '')}: {entry.title}": entry.keys.replace(";", " or")
-        for menu, entries in window.commands.items()
-        for entry in entries
-        if isinstance(entry, Command) and entry.keys
-    }
-    sections = {
-        "Views": {entry.title: entry.help for entry in VIEWS.values()},
-        "Verdicts": {f"{meaning.sign} {name}": meaning.text for name, meaning in VERDICTS.items()},
-        "Qualifiers (◕)": QUALIFIERS,
-        "Controls": {entry.title: entry.help for entry in CONTROLS.values()},
-        "Sources of a direction": {entry.title: entry.help for entry in SOURCES.values()},
-        "Terms": _TERMS,
-        "Mouse": _MOUSE,
-        "Shortcuts": shortcuts,
-    }
-    dialog = Dialog(window, "Guide")
-    dialog.column.addWidget(page := QTextBrowser())
-    page.setHtml(
-        f"<h2>ConceptLens {version('conceptlens')}</h2><p>{_INTRODUCTION}</p>"
-        + "".join(_section(*item) for item in sections.items())
-    )
-    dialog.resize(780, 620)
-    dialog.run()
+class GuideDialog(Dialog):
+    def __init__(self, parent: QWidget, menus: Mapping[str, list[Entry]]) -> None:
+        super().__init__(parent, "Guide")
+        shortcuts = {
+            f"{menu.replace('&', '')}: {entry.title}": entry.keys.replace(";", " or")
+            for menu, entries in menus.items()
+            for entry in entries
+            if isinstance(entry, Command) and entry.keys
+        }
+        sections = {
+            "Views": {entry.title: entry.help for entry in VIEWS.values()},
+            "Verdicts": {f"{meaning.sign} {name}": meaning.text for name, meaning in VERDICTS.items()},
+            "Qualifiers (◕)": QUALIFIERS,
+            "Controls": {entry.title: entry.help for entry in CONTROLS.values()},
+            "Sources of a direction": {entry.title: entry.help for entry in SOURCES.values()},
+            "Terms": _TERMS,
+            "Mouse": _MOUSE,
+            "Shortcuts": shortcuts,
+        }
+        self.column.addWidget(page := QTextBrowser())
+        page.setHtml(
+            f"<h2>ConceptLens {version('conceptlens')}</h2><p>{_INTRODUCTION}</p>"
+            + "".join(_section(*item) for item in sections.items())
+        )
+        self.resize(780, 620)

@@ -1,20 +1,28 @@
 """The project's name and its advanced settings."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QSpinBox
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
 from ...engine.base.errors import InputError
 from ...engine.base.registry import ESTIMATORS
 from ...engine.concepts.hierarchy import clean_text
 from ...engine.concepts.sources import read_word_list
+from ..document import Document
 from ..widgets.style import label
+from ..work.background import Background
 from .asking import last_folder
 from .base import Dialog
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 _CHOICES = {
     "estimator": ("Concept vector", {key: f"{entry.title}: {entry.help}" for key, entry in ESTIMATORS.items()}),
@@ -34,11 +42,11 @@ _TEXTS = {
 
 
 class SettingsDialog(Dialog):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window, "Settings", "Apply")
-        self._window = window
-        project = window.document.project
-        self._background = project.settings.background
+    def __init__(self, parent: QWidget, document: Document, background: Background) -> None:
+        super().__init__(parent, "Settings", "Apply")
+        self._document, self._background = document, background
+        project = document.project
+        self._ordinary_words = project.settings.background
         self.name = QLineEdit(project.name)
         self.combos = {key: QComboBox() for key in _CHOICES}
         self.lines = {
@@ -72,15 +80,15 @@ class SettingsDialog(Dialog):
         )
         self.column.addWidget(label(note, "muted", wrap=True))
         self.column.addWidget(self.problem)
-        self._set_background(self._background)
+        self._set_background(self._ordinary_words)
 
     def _set_background(self, words: tuple[str, ...]) -> None:
-        self._background = words
+        self._ordinary_words = words
         self._count.setText(f"{len(words):,} of your own" if words else "The default")
 
     def _choose_background(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Ordinary words in the project's language", last_folder())[0]:
-            task = self._window.background.run(
+            task = self._background.run(
                 "Reading the background",
                 lambda _: read_word_list(path),
                 self._set_background,
@@ -95,10 +103,10 @@ class SettingsDialog(Dialog):
         changes |= {key: line.text() for key, line in self.lines.items()}
         changes |= {
             "seed": self.seed.value(),
-            "background": self._background,
+            "background": self._ordinary_words,
             "revision": changes["revision"].strip() or None,
         }
-        document = self._window.document
+        document = self._document
         try:
             name = clean_text(self.name.text()) or document.project.name
             document.change("Change settings", replace(document.project.with_settings(**changes), name=name))
@@ -106,7 +114,3 @@ class SettingsDialog(Dialog):
             self.problem.setText(str(error))
         else:
             super().accept()
-
-
-def open_dialog(window: "Window") -> None:
-    SettingsDialog(window).run()

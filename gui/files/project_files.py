@@ -74,6 +74,7 @@ class ProjectFiles(QObject):
         self.changed.emit()
 
     def may_discard(self) -> bool:
+        self._document.finish_typing()
         if not self._document.modified:
             return True
         question = f"Save the changes to “{self._document.project.name}”?"
@@ -194,6 +195,7 @@ class ProjectFiles(QObject):
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
+        self._document.finish_typing()
         if self._document.project.name == Project().name:
             self._document.change("Name the project", replace(self._document.project, name=path.stem))
         project, (named, model, commit) = self._document.project, self._resolved

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from ...engine.scenes.labels import shortened
 from ...engine.scenes.scene import Option, Tick
 from ..dialogs.asking import last_folder
+from ..dialogs.chooser import choose_concepts
 from ..document import Document
 from ..widgets.flow import Flow
 from ..widgets.style import label, menu_text, swatch, tip
@@ -75,8 +76,6 @@ class OptionsBar(QWidget):
         self._document.adjust(concepts=tuple(t.id for t in ticks if (on if t.id == id else t.id in ticked)))
 
     def _choose_ticks(self) -> None:
-        from ..dialogs.chooser import choose_concepts
-
         ticks = self._document.scene.ticks
         names, ticked = {tick.id: tick.name for tick in ticks}, [tick.id for tick in ticks if tick.ticked]
         if chosen := choose_concepts(self, "Concepts to show", names, ticked):

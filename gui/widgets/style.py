@@ -3,7 +3,7 @@
 import html
 from functools import cache, lru_cache
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -21,7 +21,8 @@ def colour(role: str) -> QColor:
     return QColor(theme().hex(role))
 
 
-def apply_theme(name: str) -> None:
+def use_theme(name: str) -> None:
+    QSettings().setValue("theme", name)
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -68,6 +68,20 @@ class _YieldingTask(Task):
         super().check()
 
 
+def _outcome(work: Callable[[Task], Any], task: Task) -> Any:
+    """The result of `work`, or its Failure.
+
+    Choosing another model or device stops whatever is loading. Work that still needs it starts again.
+    """
+    while True:
+        try:
+            task.check()
+            return work(task)
+        except Exception as error:
+            if task.cancelled or not isinstance(error, Cancelled):
+                return Failure.of(error)
+
+
 class _Request(NamedTuple):
     project: Project
     figure: Figure
@@ -82,6 +96,7 @@ class Background(QObject):
     stopped = Signal(object)
     """The analysis ended early: with a Failure, or with None if the user cancelled it."""
     job_failed = Signal(object)
+    export_ended = Signal()
     devices_found = Signal(list, str)
     _posted = Signal(object)
 
@@ -95,6 +110,7 @@ class Background(QObject):
         self._pending: _Request | None = None
         self._analysing: Task | None = None
         self._jobs: list[Task] = []
+        self.exporting: list[Path] = []
         self._closed = False
         self._download_limit: float = UNASKED_BYTES
         self._space = document.project.settings.space
@@ -230,32 +246,43 @@ class Background(QObject):
         done: Callable[[Any], object],
         failed: Callable[[Failure], object] | None = None,
     ) -> Task:
-        """A job, which edits never cancel. `done` gets its result on the GUI thread."""
+        """A job, which only its task or `cancel` can stop. `done` gets its result on the GUI thread."""
+
+        def ended(task: Task, result: Any) -> None:
+            if not task.cancelled:
+                (failed or self.job_failed.emit)(result) if isinstance(result, Failure) else done(result)
+
+        return self._start(message, work, ended)
+
+    def export(self, path: Path, write: Callable[[Task], Any], done: Callable[[Any], object]) -> Task:
+        """A job that writes `path`. Quitting waits for it, and the user always learns how it ended."""
+
+        def ended(_: Task, result: Any) -> None:
+            self.exporting.remove(path)
+            if not isinstance(result, Failure):
+                done(result)
+            elif isinstance(result.error, Cancelled):
+                self.noticed.emit(f"{path.name} was not written, because the export was cancelled.")
+            else:
+                self.job_failed.emit(result)
+            self.export_ended.emit()
+
+        self.exporting.append(path)
+        return self._start(f"Writing {path.name}", write, ended)
+
+    def _start(self, message: str, work: Callable[[Task], Any], ended: Callable[[Task, Any], None]) -> Task:
         task = self._task()
         self._jobs.append(task)
         self._show_progress(Progress(message))
 
-        def finish(call: Callable[[Any], object] | None, result: Any) -> None:
+        def finish(result: Any) -> None:
             if task in self._jobs:
                 self._jobs.remove(task)
-            if call and not task.cancelled:
-                call(result)
+            ended(task, result)
             self._show_progress()
 
-        def job() -> None:
-            try:
-                self.post(finish, done, work(task))
-            except Cancelled:
-                self.post(finish, None, None)
-            except Exception as error:
-                self.post(finish, failed or self.job_failed.emit, Failure.of(error))
-
-        self._pool.start(job)
+        self._pool.start(lambda: self.post(finish, _outcome(work, task)))
         return task
-
-    def export(self, path: Path, write: Callable[[Task], Any], done: Callable[[Any], object]) -> Task:
-        """A job that writes `path`."""
-        return self.run(f"Writing {path.name}", write, done)
 
     def cancel(self) -> None:
         """The window is free at once. What a call that cannot be interrupted returns is discarded."""

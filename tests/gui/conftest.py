@@ -79,4 +79,5 @@ def answer(qtbot):
         timer.start()
 
     yield when_asked
-    assert not any(timer.isActive() for timer in timers), "no dialog opened"
+    waiting = [timer.stop() for timer in timers if timer.isActive()]
+    assert not waiting, "no dialog opened"

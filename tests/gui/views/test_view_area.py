@@ -1,0 +1,60 @@
+"""Every view on screen."""
+
+import pytest
+import toys
+from gui_steps import show
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from conceptlens.engine.base.registry import VIEWS
+from conceptlens.engine.concepts import edits
+from conceptlens.gui.widgets.style import use_theme
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_it_opens_on_verdicts_and_every_view_paints(open_window, tiny_llama, theme):
+    window = open_window("emotions", model=tiny_llama, background=tuple(toys.ordinary_words()[::4]))
+    use_theme(theme)
+    assert window.document.figure.view == "verdicts"
+    for view in VIEWS:
+        scene = show(window, view)
+        assert scene.panels and not scene.partial, scene.sentence
+        assert window.view.tabs.tabText(window.view.tabs.currentIndex()) == VIEWS[view].title
+        picture = window.view.canvas.panels[0].grab().toImage()
+        assert (
+            len({picture.pixel(x, y) for x in range(0, picture.width(), 3) for y in range(0, picture.height(), 3)}) > 10
+        )
+        assert (picture.pixelColor(picture.width() - 2, 1).lightness() < 128) == (theme == "dark")
+    assert not window.banners.texts
+
+
+def test_an_axis_shows_small_numbers_unscaled(window):
+    for view in ("orthogonality", "verdicts", "opposites", "verdicts"):
+        show(window, view)
+        for panel in window.view.canvas.panels:
+            assert panel.getAxis("bottom").autoSIPrefixScale == 1
+
+
+def test_a_layer_is_one_click_away_and_a_cell_opens_its_space(open_window, tiny_llama):
+    window = open_window("animals", model=tiny_llama)
+    assert window.words.offer.isVisible()
+    window.words.offer.click()
+    window.settle()
+    assert window.document.analysis.left_out == 0 and window.pickers.space.currentText() == "Layer 1"
+    window.document.follow(show(window, "compare").panels[1].marks[0].picks[3])
+    window.settle()
+    assert window.document.analysis.space.layer == 3
+
+
+def test_users_text_is_never_markup(window):
+    document = window.document
+    document.edit("Rename", lambda hierarchy: edits.rename(hierarchy, "mammal", "<b>a&b"))
+    show(window, "orthogonality")
+    assert "&lt;b&gt;a&amp;b" in window.view.canvas.panels[0].getAxis("left").labelText
+    assert window.view.options.boxes["mammal"].text() == "<b>a&&b"
+    assert "&lt;b&gt;" in window.concepts.tree.concepts.index_of(["organism", "animal", "mammal"]).data(
+        Qt.ItemDataRole.ToolTipRole
+    )
+    assert {label.textFormat() for label in window.findChildren(QLabel) if "<b>" in label.text()} == {
+        Qt.TextFormat.PlainText
+    }

@@ -1,0 +1,144 @@
+"""The worker: failures, cancelling, devices and exports under way."""
+
+import threading
+import weakref
+
+import pytest
+import toys
+from gui_steps import Button, add, press, show
+from PySide6.QtGui import QGuiApplication
+
+from conceptlens.engine import open_project, pipeline
+from conceptlens.engine.base.task import Task
+from conceptlens.engine.concepts import edits
+from conceptlens.engine.models.cache import models_on_disk
+from conceptlens.engine.scenes.scene import Scene
+
+
+def test_a_bad_model_gives_a_message_in_place(window, planted, tmp_path):
+    window.document.configure(model=str(tmp_path))
+    window.settle()
+    assert "has no" in window.banners.texts["analysis"] and not window.document.scene.panels
+    window.document.undo_stack.undo()
+    window.settle()
+    assert window.document.scene.panels and not window.banners.texts
+
+
+def test_cancel_frees_the_window_and_an_edit_does_not_stop_a_download(qtbot, window, hub, tiny_llama):
+    hub.publish("lab/tiny", tiny_llama)
+    hub.flowing.clear()
+    window.document.configure(model="lab/tiny")
+    qtbot.waitUntil(window.status.cancel.isVisible)
+    window.status.cancel.click()
+    assert not window.background.busy and "cancelled" in window.banners.texts["analysis"]
+    window.background.refresh()
+    qtbot.wait(100)
+    window.document.edit("Add", lambda hierarchy: edits.add_words(hierarchy, "fish", ["joy"]))
+    hub.flowing.set()
+    window.settle()
+    assert window.document.analysis.matches["joy"].word.tokens
+
+
+def test_a_bug_in_the_worker_is_shown_and_survived(window, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "measure", lambda _: 1 / 0)
+        window.document.configure(seed=4)
+        window.settle()
+    window.banners._frames["analysis"].layout().itemAt(1).widget().click()
+    assert "ZeroDivisionError" in window.bugs.pop() and "Traceback" in QGuiApplication.clipboard().text()
+    window.background.refresh()
+    window.settle()
+    assert window.document.analysis.project.settings.seed == 4
+
+
+@pytest.fixture
+def exporting(qtbot, window, hub, tiny_llama, tmp_path):
+    """The path of an export that waits for a download, until `hub.flowing` is set."""
+    hub.publish("lab/tiny", tiny_llama)
+    hub.flowing.clear()
+    window.document.configure(model="lab/tiny")
+    window.document.undo_stack.setClean()
+    window.exports.write_results(tmp_path / "r.h5")
+    qtbot.waitUntil(window.status.cancel.isVisible)
+    qtbot.wait(300)
+    yield tmp_path / "r.h5"
+    hub.flowing.set()
+
+
+@pytest.mark.parametrize("change", ["model", "device"])
+def test_an_export_outlives_a_change_of(change, window, hub, planted, exporting):
+    window.document.configure(model=planted) if change == "model" else window.background.use_device("cpu")
+    hub.flowing.set()
+    window.settle()
+    assert open_project(exporting).settings.model == "lab/tiny"
+
+
+def test_quitting_finishes_an_export_unless_told_not_to(window, hub, answer, exporting):
+    answer(press(Button.Cancel))
+    assert not window.close() and not exporting.exists()
+    answer(lambda _: hub.flowing.set())
+    assert window.close() and open_project(exporting).settings.model == "lab/tiny"
+
+
+def test_quitting_without_an_export(window, answer, exporting):
+    answer(press(Button.Abort))
+    assert window.close() and not exporting.exists()
+
+
+def test_the_window_stays_to_show_an_export_that_failed_while_quitting(window, hub, answer, exporting):
+    exporting.mkdir()
+    answer(lambda _: hub.flowing.set())
+    assert not window.close() and "Cannot write" in window.banners.texts["job"]
+
+
+def test_a_cancelled_export_says_so_and_writes_nothing(qtbot, window, hub, exporting):
+    window.status.cancel.click()
+    qtbot.waitUntil(lambda: "r.h5 was not written" in window.banners.texts.get("notice", ""))
+    assert not exporting.exists()
+
+
+@pytest.mark.parametrize("stop", ["cancel", "edit"])
+def test_work_that_is_no_longer_wanted_stops_and_is_never_shown(qtbot, window, monkeypatch, stop):
+    tasks, release, respond = [], threading.Event(), pipeline.Pipeline.respond
+
+    def stuck(self, project, figure, task, show):
+        if tasks:
+            return respond(self, project, figure, task, show)
+        tasks.append(task)
+        release.wait()
+        return show(Scene(sentence="stale"))
+
+    shown, results = [], []
+    monkeypatch.setattr(pipeline.Pipeline, "respond", stuck)
+    window.document.scene_changed.connect(lambda: shown.append(window.document.scene.sentence))
+    add(window, "whale")
+    qtbot.waitUntil(lambda: bool(tasks))
+    job = window.background.run("Waiting", lambda _: release.wait(), results.append)
+    window.background.cancel() if stop == "cancel" else add(window, "squid")
+    release.set()
+    assert tasks[0].cancelled and job.cancelled == (stop == "cancel")
+    qtbot.wait(200)
+    window.settle()
+    assert "stale" not in shown and results == [True] * (stop == "edit")
+
+
+def test_cancel_stops_a_download(qtbot, window, hub, tiny_llama):
+    hub.publish("lab/tiny", tiny_llama)
+    hub.flowing.clear()
+    window.document.configure(model="lab/tiny")
+    qtbot.waitUntil(window.status.cancel.isVisible)
+    window.status.cancel.click()
+    hub.flowing.set()
+    qtbot.waitUntil(lambda: all(thread.name != "space" for thread in threading.enumerate()), timeout=30_000)
+    assert "lab/tiny" not in models_on_disk()
+
+
+@pytest.mark.parametrize("layer", [None, 1])
+def test_another_device_frees_the_spaces_of_the_last(open_window, tiny_llama, layer):
+    window = open_window("emotions", model=tiny_llama, layer=layer, background=tuple(toys.ordinary_words()[::4]))
+    for view in ("simplex", "variants", "verdicts"):
+        show(window, view)
+    space = weakref.ref(window.background.session().space(window.document.project.settings.space, Task()))
+    window.background.use_device("cpu")
+    window.settle()
+    assert space() is None
