@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from conceptlens.engine import open_project
+from conceptlens.engine import Settings, Task, open_project
 from conceptlens.engine.base.shipped import read_compressed
 
 WIDTH = 192
@@ -102,7 +102,7 @@ def make_model(family, seed=0, **changes):
         ),
         "gemma3n": lambda: t.Gemma3nForCausalLM(t.Gemma3nTextConfig(**grouped, **shallow)),
         "pythia": lambda: t.GPTNeoXForCausalLM(t.GPTNeoXConfig(tie_word_embeddings=False, **plain)),
-        "gpt2": lambda: t.GPT2LMHeadModel(t.GPT2Config(n_embd=32, n_layer=3, n_head=2, **size)),
+        "gpt2": lambda: t.GPT2LMHeadModel(t.GPT2Config(n_embd=32, n_layer=3, n_head=2, **size, **changes)),
         "mamba": lambda: t.MambaForCausalLM(t.MambaConfig(hidden_size=32, num_hidden_layers=3, state_size=4, **size)),
         "bert": lambda: t.BertForMaskedLM(t.BertConfig(**plain)),
         "roberta": lambda: t.RobertaForMaskedLM(t.RobertaConfig(**plain)),
@@ -116,8 +116,23 @@ def make_model(family, seed=0, **changes):
     }[family]().eval()
 
 
-def save_model(folder, family, seed=0, dtype=None, shard="1GB", **changes):
+def save_model(folder, family, seed=0, dtype=None, shard="1GB", adds_start=True, **changes):
     model = make_model(family, seed, **changes)
     (model.to(dtype) if dtype else model).save_pretrained(folder, max_shard_size=shard)
     tokenizer().save_pretrained(folder)
+    if not adds_start:
+        edit_json(folder / "tokenizer.json", post_processor=None)
     return str(folder), model
+
+
+def edit_json(path, without=(), **changes):
+    content = json.loads(path.read_text("utf-8")) | changes
+    path.write_text(json.dumps({key: value for key, value in content.items() if key not in without}))
+
+
+def load(folder, task=None):
+    import torch
+
+    from conceptlens.engine.models.loading import load_model
+
+    return load_model(Settings(model=str(folder)).space, torch.device("cpu"), task or Task())

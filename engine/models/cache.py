@@ -15,6 +15,8 @@ from ..base.files import write_text
 from ..base.seeds import digest
 
 _MARK = "model.txt"
+SPARE, SPARE_BYTES = "spare", 4_000_000_000
+"""The folders of what is kept in case it is wanted, and the most that they all hold together."""
 
 
 class CacheEntry(NamedTuple):
@@ -25,17 +27,17 @@ class CacheEntry(NamedTuple):
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get("CONCEPTLENS_CACHE") or user_cache_path("conceptlens")).expanduser()
+    return Path(os.path.expanduser(os.environ.get("CONCEPTLENS_CACHE") or user_cache_path("conceptlens")))  # noqa: PTH111
 
 
 def entry_folder(model: str, revision: str) -> Path:
     """The folder of a hub model at a commit, or of local weights with a fingerprint."""
-    name = re.sub(r"[^\w.-]", "_", Path(model).name)[:40]
+    name = re.sub(r"[^\w.-]", "_", Path(model).name)[:40]  # at most 160 bytes
     folder = cache_root() / "v1" / f"{name}-{digest(model, revision)}"
-    if not (folder / _MARK).exists():
-        with explaining_os_errors(f"use the cache in {cache_root()} (CONCEPTLENS_CACHE moves it)"):
+    with explaining_os_errors(f"use the cache in {cache_root()} (CONCEPTLENS_CACHE moves it)"):
+        if not (folder / _MARK).exists():
             folder.mkdir(parents=True, exist_ok=True)
-        write_text(folder / _MARK, f"{model}\n{revision}")
+            write_text(folder / _MARK, f"{model}\n{revision}")
     return folder
 
 
@@ -81,6 +83,19 @@ def remove_entry(entry: CacheEntry) -> None:
         except Timeout:
             raise InputError(f"{entry.model} is being read into the cache. Remove it when that ends.") from None
         shutil.rmtree(entry.folder)
+
+
+def trim_spare_files() -> None:
+    """Remove the least recently used, until the rest fit their budget."""
+    files = []
+    for path in (cache_root() / "v1").glob(f"*/*/{SPARE}/**/*.h5"):
+        with suppress(OSError):
+            files.append((path.stat(), path))
+    total = 0
+    for stat, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        if (total := total + stat.st_size) > SPARE_BYTES:
+            with suppress(OSError):
+                path.unlink()
 
 
 def whole_models_on_disk() -> set[str]:

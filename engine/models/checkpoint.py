@@ -15,13 +15,16 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from ..base.errors import InputError, explaining_os_errors
+from ..base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ..base.files import fingerprint
 from .head import check_adapter, find_head, text_config
 from .tokenizer import TokenizerProcess
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 _VOCABULARIES = ("vocab.json", "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
-_TOKENIZER_EXTRAS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt")
+_TOKENIZER_EXTRAS = (
+    "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt", "chat_template.jinja",
+)  # fmt: skip
 
 
 class MissingFile(InputError):
@@ -60,7 +63,9 @@ class Checkpoint:
                 yield
         except pickle.UnpicklingError as error:
             raise InputError(f"{name} of {self.model} is not plain weights. Convert it to safetensors.") from error
-        except (SafetensorError, ValueError, RuntimeError, EOFError) as error:
+        except (SafetensorError, ValueError, RuntimeError, EOFError, MemoryError) as error:
+            if is_out_of_memory(error):
+                raise InputError(OUT_OF_MEMORY) from error
             cause = str(error).splitlines()[0][:120] if str(error) else "it ends early"
             raise InputError(f"{name} of {self.model} is damaged or cut short ({cause}). Get a fresh copy.") from error
 
@@ -172,6 +177,8 @@ class Checkpoint:
             try:
                 return paths[0].read_bytes() if wanted == ["tokenizer.json"] else _convert(paths[0].parent)
             except Exception as error:  # transformers passes on whatever its converters raise
+                if is_out_of_memory(error):
+                    raise InputError(OUT_OF_MEMORY) from error
                 raise InputError(
                     f"The tokenizer of {self.model} cannot be read ({error}). Get a fresh copy."
                 ) from error

@@ -6,6 +6,7 @@ from typing import TypeVar
 import torch
 
 from ..base.errors import InputError
+from ..base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ..base.task import Task
 
 T = TypeVar("T")
@@ -27,19 +28,14 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def _is_out_of_memory(error: BaseException) -> bool:
-    """MPS and cuBLAS report it as a plain RuntimeError."""
-    return isinstance(error, torch.OutOfMemoryError) or (
-        isinstance(error, RuntimeError) and any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED"))
-    )
-
-
 def with_cpu_fallback(work: Callable[[torch.device], T], device: torch.device, task: Task) -> T:
     """Do `work` on `device`. If a GPU's memory runs out, do it again on the CPU, and say so."""
     try:
         return work(device)
-    except RuntimeError as error:
-        if device == CPU or not _is_out_of_memory(error):
+    except Exception as error:
+        if not is_out_of_memory(error):
             raise
+        if device == CPU:
+            raise InputError(OUT_OF_MEMORY) from error
     task.on_notice(f"The memory of {device} ran out, so the work goes on on the CPU.")
-    return work(CPU)
+    return with_cpu_fallback(work, CPU, task)

@@ -1,120 +1,137 @@
-"""Words to hidden states, with no more work than they need.
+"""Words and texts to hidden states. A pass stops at the last wanted layer and the last wanted token, with no head."""
 
-The pass stops at the last wanted layer and skips the head. Words of equal length share a batch, so nothing
-is padded, and a causal model reads the template's prefix once.
-"""
-
-import copy
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice, takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..base.errors import InputError
+from ..geometry.batches import sizes_of, sums_of
 from .model import Model
+from .packing import Ids, batches
+from .runner import Intervention, run
 
-MOST_TOKENS = 256
-_BATCH_TOKENS = {"cpu": 256}
-"""Small on a CPU, where a batch is also how long Cancel takes."""
-_GPU_BATCH_TOKENS = 8192
-
-
-class _Reached(Exception):
-    """The last wanted layer has been read."""
-
-
-class _Shape(NamedTuple):
-    length: int
-    first: int
-    last: int
-    """The word's tokens are `first` to `last`."""
+Entry = str | tuple[str, int, int]
+"""A word, or a text with the start and end of the span to read."""
+MOST_TOKENS = 2048
+CHAT = "{chat}"
+"""In the place of a template: the model's own, with the entry as the user's message."""
+UNKNOWN, TOO_LONG = 0, -1
+_ENTRIES_A_STEP = 500
 
 
 class Extracted(NamedTuple):
+    places: list[int]
+    """Which of the entries these are."""
     states: dict[int, Tensor]
-    """By layer, one row a word."""
+    """By layer, one row an entry."""
     lengths: np.ndarray
-    """Each word's number of tokens: 0 if the tokenizer does not know it, and −1 if it is too long."""
+    """How many tokens each entry's span has, or UNKNOWN or TOO_LONG. The row of such an entry is zero."""
+
+
+def why_unread(length: int) -> str:
+    too_long = f"longer than {MOST_TOKENS:,} tokens, or than the model reads"
+    return {UNKNOWN: "unknown to the tokenizer", TOO_LONG: too_long}.get(length, "")
 
 
 def extract(
-    model: Model,
-    words: Sequence[str],
-    layers: Sequence[int],
-    template: str,
-    pooling: str,
-    report: Callable[[int], None],
+    model: Model, entries: Sequence[Entry], layers: Sequence[int], template: str, pooling: str, report: Callable
 ) -> Extracted:
-    before, after = template.split("{word}")
-    encodings = model.tokenizer.encode_batch([before + word + after for word in words])
+    """All the entries, in their order. `report` is told how many are done."""
+    whole = joined(list(extract_batches(model, entries, layers, template, pooling, report)))
+    order = np.argsort(whole.places)
+    return Extracted(
+        sorted(whole.places), {layer: rows[order] for layer, rows in whole.states.items()}, whole.lengths[order]
+    )
+
+
+def joined(parts: Sequence[Extracted]) -> Extracted:
+    states = {layer: torch.cat([part.states[layer] for part in parts]) for layer in parts[0].states}
+    places = [place for part in parts for place in part.places]
+    return Extracted(places, states, np.concatenate([part.lengths for part in parts]))
+
+
+def extract_batches(
+    model: Model, entries: Sequence[Entry], layers: Sequence[int], template: str, pooling: str, report: Callable
+) -> Iterator[Extracted]:
+    """A batch at a time, in the order that is quickest."""
+    lengths = np.zeros(len(entries), np.int64)
+    texts: dict[int, Ids] = {}
+    read: dict[int, slice] = {}
+    for place, (length, ids, wanted) in enumerate(tokenised(model, entries, template, pooling, lambda: report(0))):
+        lengths[place] = length
+        if length > 0:
+            texts[place], read[place] = ids, wanted
+    unread = np.flatnonzero(lengths <= 0).tolist()
+    if done := len(unread):
+        zeros = torch.zeros(done, model.body.get_input_embeddings().weight.shape[1])
+        yield Extracted(unread, dict.fromkeys(layers, zeros), lengths[unread])
+
+    def pool(pooled: dict[int, Tensor], tokens: list[np.ndarray], layer: int, states: Tensor) -> None:
+        sums = sums_of(states.flatten(0, 1).float(), tokens)
+        pooled[layer] = sums / sizes_of(tokens, sums)[:, None]
+
+    for batch in batches(model, texts, max(layers)):
+        report(done)
+        starts = range(0, len(batch.rows) * batch.width, batch.width)
+        tokens = {
+            place: start + np.array(path[read[place]])
+            for start, row in zip(starts, batch.rows)
+            for place, path in row.paths.items()
+        }
+        pooled: dict[int, Tensor] = {}
+        readers = [Intervention(layer, partial(pool, pooled, list(tokens.values()), layer)) for layer in layers]
+        run(model, interventions=readers, stop=max(layers), **batch.inputs(model))
+        done += len(tokens)
+        yield Extracted(list(tokens), {layer: rows.cpu() for layer, rows in pooled.items()}, lengths[list(tokens)])
+
+
+def _context(model: Model) -> int:
+    """The most tokens that are read. RoBERTa's first positions are kept for padding."""
+    reserved = getattr(getattr(model.body, "embeddings", None), "padding_idx", None)
+    stated = getattr(model.body.config, "max_position_embeddings", None) or 0
+    return min(MOST_TOKENS, stated - (0 if reserved is None else reserved + 1)) if stated > 0 else MOST_TOKENS
+
+
+def _surroundings(model: Model, template: str) -> list[str]:
+    """The text before an entry, and the text after it."""
+    if template == CHAT:
+        if model.chat is None:
+            raise InputError(f"{model.name} has no chat template. Choose a chat model, or read the texts as they are.")
+        template = model.chat([{"role": "user", "content": "{word}"}])
+    if (length := len(model.tokenizer.encode(template.replace("{word}", "a")))) > _context(model):
+        raise InputError(
+            f"The template has {length:,} tokens, and {model.name} is read up to {_context(model):,}. Shorten it."
+        )
+    return template.split("{word}", 1)
+
+
+def tokenised(
+    model: Model, entries: Sequence[Entry], template: str, pooling: str, check: Callable[[], None]
+) -> Iterator[tuple[int, Ids, slice]]:
+    """For each entry: its span's length, the tokens to run, and which of them to read."""
+    (before, after), limit = _surroundings(model, template), _context(model)
     special = {id for id, token in model.tokenizer.get_added_tokens_decoder().items() if token.special}
-    limit = min(MOST_TOKENS, getattr(model.module.config, "max_position_embeddings", None) or MOST_TOKENS)
-    lengths = np.zeros(len(words), dtype=np.int64)
-    ids: dict[int, list[int]] = {}
-    shapes: dict[_Shape, list[int]] = {}
-    for row, (word, encoding) in enumerate(zip(words, encodings)):
-        own = [
-            at
-            for at, (start, end) in enumerate(encoding.offsets)
-            if end > len(before) and start < len(before) + len(word)
-        ]
-        if len(encoding.ids) > limit:
-            lengths[row] = -1
-        elif own and special.isdisjoint(encoding.ids[at] for at in own):
-            lengths[row] = len(own)
-            ids[row] = encoding.ids[: own[-1] + 1] if model.causal else encoding.ids
-            shapes.setdefault(_Shape(len(ids[row]), own[0], own[-1]), []).append(row)
-
-    width = model.module.get_input_embeddings().weight.shape[1]
-    states: dict[int, Tensor] = {}
-    shared, cache = _shared_prefix(model, list(ids.values()), min((shape.first for shape in shapes), default=0))
-    budget, done = _BATCH_TOKENS.get(model.device.type, _GPU_BATCH_TOKENS), 0
-    for shape, rows in shapes.items():
-        step = max(1, budget // (shape.length - shared))
-        wanted = slice((shape.first if pooling == "mean" else shape.last) - shared, shape.last + 1 - shared)
-        for batch in (rows[start : start + step] for start in range(0, len(rows), step)):
-            report(done)
-            for layer, pooled in _run(model, [ids[row][shared:] for row in batch], cache, layers, wanted).items():
-                if layer not in states:
-                    states[layer] = torch.zeros(len(words), pooled.shape[1])
-                states[layer][batch] = pooled.cpu()
-            done += len(batch)
-    return Extracted(states or {layer: torch.zeros(len(words), width) for layer in layers}, lengths)
-
-
-def _run(model: Model, ids: list[list[int]], cache: Any, layers: Sequence[int], wanted: slice) -> dict[int, Tensor]:
-    pooled = {}
-
-    def keep(layer: int, states: Tensor) -> None:
-        pooled[layer] = states[:, wanted].float().mean(1)
-        if layer == max(layers):
-            raise _Reached
-
-    with ExitStack() as taps, suppress(_Reached):
-        for layer in layers:
-            taps.enter_context(model.tapping(layer, partial(keep, layer)))
-        options = {"use_cache": False} if model.causal else {}
-        if cache is not None:
-            options = {"cache": copy.deepcopy(cache), "use_cache": True}
-            options["cache"].batch_repeat_interleave(len(ids))  # type: ignore[attr-defined]
-        model.body(input_ids=torch.tensor(ids, device=model.device), **options)
-    return pooled
-
-
-def _shared_prefix(model: Model, ids: list[list[int]], most: int) -> tuple[int, Any]:
-    """How many tokens all the texts start with, and the model's cache for them."""
-    same = takewhile(lambda column: len(set(column)) == 1, islice(zip(*ids), most))
-    prefix = [column[0] for column in same] if model.causal and len(ids) > 16 else []
-    if not prefix:
-        return 0, None
-    with model.lock, torch.inference_mode():
-        output = model.body(input_ids=torch.tensor([prefix], device=model.device), use_cache=True)
-    cache = getattr(output, "cache", None)
-    # Recurrent and convolutional layers keep a state that cannot be repeated for a batch.
-    plain = {"DynamicLayer", "DynamicSlidingWindowLayer"}
-    kinds = {type(layer).__name__ for layer in getattr(cache, "layers", ())}
-    return (len(prefix), cache) if kinds and kinds <= plain else (0, None)
+    for step in range(0, len(entries), _ENTRIES_A_STEP):
+        check()
+        part = entries[step : step + _ENTRIES_A_STEP]
+        spans = [(entry, 0, len(entry)) if isinstance(entry, str) else entry for entry in part]
+        wrapped = [before + text + after for text, _, _ in spans]
+        encodings = model.tokenizer.encode_batch(wrapped, add_special_tokens=template != CHAT)
+        for entry, (_, start, stop), encoding in zip(part, spans, encodings):
+            ids, start, stop = encoding.ids, len(before) + start, len(before) + stop
+            own = [place for place, (first, end) in enumerate(encoding.offsets) if end > start and first < stop]
+            # A sentence can bear a rare unknown character, and a word cannot.
+            if not own or ids[own[-1]] in special or sum(ids[place] in special for place in own) > len(own) / 10:
+                yield UNKNOWN, (), slice(0)
+                continue
+            first, end = own[0] if pooling == "mean" else own[-1], own[-1] + 1
+            ids = ids[:end] if model.causal else ids
+            # The state at a causal model's first position is a huge outlier, whatever the token. Words of one
+            # token and of several must be read alike, so any word that starts there is moved.
+            if model.causal and model.start_token is not None and (own[0] if isinstance(entry, str) else first) == 0:
+                ids, first, end = [model.start_token, *ids], first + 1, end + 1
+            yield len(own) if len(ids) <= limit else TOO_LONG, tuple(ids), slice(first, end)

@@ -7,13 +7,20 @@ from ..base.errors import InputError
 
 _HEADS = (
     "lm_head", "embed_out", "lm_head.decoder", "predictions.decoder", "vocab_projector", "generator_lm_head",
-    "proj_out", "output_layer", "output_projection", "lm_loss",
+    "proj_out", "output_layer", "output_projection", "lm_loss", "transformer.ff_out",
 )  # fmt: skip
 _TOP_LEVEL_HEADS = ("output", "decoder", "head")
 _EMBEDDINGS = (
     "shared", "wte", "embed_tokens", "word_embeddings", "embed_in", "tok_embeddings", "tokens_embed",
     "word_embedding", "embeddings",
 )  # fmt: skip
+_TYING = {
+    "tie_word_embeddings": True, "weight_tying": True, "tie_weights": True, "tie_embeddings": True,
+    "tie_embedding": True, "tied_embeddings": True, "tie_embed_logits": True, "share_input_output_layers": True,
+    "share_embeddings_and_output_weights": True, "share_decoder_input_output_embed": True,
+    "no_weight_tying": False, "untie_embeddings_and_output_weights": False,
+}  # fmt: skip
+"""Each setting, and its value in a tied model."""
 
 
 def text_config(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -29,7 +36,7 @@ def _is(module: str, kinds: Collection[str]) -> bool:
 def find_head(
     model: str, config: Mapping[str, Any], names: Collection[str], shape: Callable[[str], tuple[int, ...]]
 ) -> str:
-    """A stored head wins. Otherwise it is the input embedding, unless the weights are untied."""
+    """A stored head wins. Otherwise it is the input embedding, where that is known to be tied to the head."""
     text = text_config(config)
     modules = dict.fromkeys(name.rpartition(".")[0] for name in names)
 
@@ -46,9 +53,9 @@ def find_head(
 
     found = candidates([module for module in modules if _is(module, _HEADS) or module in _TOP_LEVEL_HEADS])
     if not found:
-        if config.get("tie_word_embeddings", text.get("tie_word_embeddings")) is False:
+        if not _is_tied(config):
             raise InputError(
-                f"{model} stores no output head, and its input embedding is not tied to one. "
+                f"{model} stores no output head, and its input embedding is not known to be tied to one. "
                 "Choose the language model that it came from, or use a layer."
             )
         found = candidates([module for module in modules if _is(module, _EMBEDDINGS)])
@@ -62,6 +69,17 @@ def find_head(
             "Save the right one as a .npy file with its labels, and open that."
         )
     return found[0]
+
+
+def _is_tied(config: Mapping[str, Any]) -> bool:
+    """As the config says, under any family's name for it. If it is silent, as transformers has it for that family."""
+    settings = {**text_config(config), **config}
+    if said := [bool(value) == _TYING[key] for key, value in settings.items() if key in _TYING and value is not None]:
+        return all(said)
+    from transformers import CONFIG_MAPPING
+
+    family = config.get("model_type")
+    return family in CONFIG_MAPPING and bool(getattr(CONFIG_MAPPING[family](), "tie_word_embeddings", False))
 
 
 def _is_quantisation(part: str) -> bool:

@@ -1,21 +1,30 @@
 """The one place that loads a whole model."""
 
 import threading
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 import torch
 
 from ..base.errors import InputError, format_bytes
+from ..base.exhaustion import is_out_of_memory
 from ..base.settings import SpaceSpec
 from ..base.task import Task
 from .checkpoint import Checkpoint, layer_count
 from .device import CPU
-from .few_rows import tune_for_few_rows
+from .head import text_config
+from .linear import use_onednn
 from .locate import with_checkpoint
 from .model import Model
 
 _HEADROOM = 1.15
+_FIXED_DATE = (
+    "{% macro strftime_now(form) %}{{ form | replace('%Y', '2025') | replace('%m', '01') | replace('%d', '01') "
+    "| replace('%b', 'Jan') | replace('%B', 'January') }}{% endmacro %}"
+)
+"""Some chat templates hold today's date, which would change every state from one day to the next."""
 _loaded: dict[tuple[Path, str], Model] = {}
 _loading = threading.Lock()
 
@@ -84,16 +93,26 @@ def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
         module, report = loader.from_pretrained(
             folder, dtype=dtype, trust_remote_code=False, output_loading_info=True, **builtin
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError, KeyError, ImportError, AttributeError) as error:
+        if is_out_of_memory(error):
+            raise
         cause = str(error).strip().splitlines()[0][:200]
         raise InputError(f"transformers cannot load {checkpoint.model} ({cause}). Use its unembedding.") from error
     if missing := [name for name in report["missing_keys"] if "pooler" not in name]:
         raise InputError(
             f"{checkpoint.model} lacks weights such as {missing[0]}, which would be random. Get a whole copy."
         )
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
     task.check()
-    tune_for_few_rows(module.to(device).eval())
-    return Model(checkpoint.model, module, tokenizer, layer_count(checkpoint), causal)
+    use_onednn(module.to(device).eval())
+    chat = partial(_in_chat_template, tokenizer) if tokenizer.chat_template else None
+    stated = text_config(config).get("bos_token_id")
+    start = next((id for id in (tokenizer.bos_token_id, stated, tokenizer.eos_token_id) if id is not None), None)
+    return Model(checkpoint.model, module, tokenizer.backend_tokenizer, layer_count(checkpoint), causal, chat, start)
+
+
+def _in_chat_template(tokenizer: Any, messages: list[dict[str, str]]) -> str:
+    template = _FIXED_DATE + tokenizer.get_chat_template()
+    return tokenizer.apply_chat_template(messages, chat_template=template, tokenize=False, add_generation_prompt=True)

@@ -1,6 +1,7 @@
 """From what the user typed to a model's files."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,13 +17,10 @@ T = TypeVar("T")
 
 
 def local_path(spec: SpaceSpec) -> Path | None:
-    path = Path(spec.model).expanduser()
-    try:
-        if path.exists():
+    with suppress(OSError, RuntimeError, ValueError):  # a name that no file could have, or an unknown user's home
+        if (path := Path(spec.model).expanduser()).exists():
             return path.resolve()
-    except OSError:  # a name that no file could have
-        return None
-    if path.is_absolute() or spec.model.startswith(".") or spec.model.endswith((".npy", ".h5", ".hdf5")):
+    if Path(spec.model).anchor or spec.model.startswith((".", "~")) or spec.model.endswith((".npy", ".h5", ".hdf5")):
         raise InputError(f"There is no model at {spec.model}. Check the path, or give a hub id such as owner/name.")
     return None
 

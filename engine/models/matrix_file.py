@@ -1,6 +1,7 @@
 """A plain matrix with its labels, from .npy or HDF5."""
 
 from collections import Counter
+from os.path import isfile
 from pathlib import Path
 
 import h5py
@@ -20,7 +21,8 @@ def is_matrix(path: Path) -> bool:
 
 def label_files(path: Path) -> list[Path]:
     names = (f"{path.stem}.labels.txt", f"{path.stem}.txt", "labels.txt", "vocab.txt")
-    return [path.with_name(name) for name in names if path.with_name(name).is_file()][:1]
+    # Path.is_file raises on a name that has grown too long.
+    return [path.with_name(name) for name in names if isfile(path.with_name(name))][:1]  # noqa: PTH113
 
 
 def read_matrix(path: Path, task: Task) -> tuple[StoredMatrix, list[str]]:

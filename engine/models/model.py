@@ -1,12 +1,10 @@
 """A loaded model, and where its layers are."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from ..base.errors import InputError
 from ..base.memory import Owner
@@ -41,27 +39,3 @@ class Model(Owner):
         """The innermost model around the blocks: no head, and no other modality."""
         self.stream: int | None = getattr(self.body.config, "altup_active_idx", None)
         """Gemma 3n hands several streams from block to block. This is the one that they compute on."""
-
-    @contextmanager
-    def tapping(self, layer: int, tap: Callable[[Tensor], Tensor | None]) -> Iterator[None]:
-        """Show `tap` the states at a layer. If it returns something, that replaces them."""
-
-        def before_block(_: Any, args: tuple, named: dict) -> tuple[tuple, dict] | None:
-            if (states := tap(args[0] if args else named["hidden_states"])) is None:
-                return None
-            return ((states, *args[1:]), named) if args else (args, {**named, "hidden_states": states})
-
-        def after_body(_: Any, __: tuple, output: Any) -> Any:
-            if (states := tap(output.last_hidden_state)) is not None:
-                output.last_hidden_state = states
-            return output
-
-        with self.lock, torch.inference_mode():
-            if layer < self.layers:
-                hook = self.blocks[layer].register_forward_pre_hook(before_block, with_kwargs=True)
-            else:
-                hook = self.body.register_forward_hook(after_body)
-            try:
-                yield
-            finally:
-                hook.remove()

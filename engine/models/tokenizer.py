@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..base.errors import InputError
+from ..base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from . import tokenizer_server
 from .tokenizer_server import receive, send
 
@@ -74,7 +75,11 @@ class TokenizerProcess:
             self._end()  # or its answer would be taken for that of the next request
             if not isinstance(interruption, EOFError | OSError):
                 raise
-            error = "its process ended"
+            raise InputError(
+                "The tokenizer's process ended, as it does when memory runs out. Free some, and try again."
+            ) from None
         if error is not None:
+            if is_out_of_memory(RuntimeError(error)):
+                raise InputError(OUT_OF_MEMORY)
             raise InputError(f"The tokenizer of {self._model} cannot be read ({error}). Get a fresh copy.")
         return answer

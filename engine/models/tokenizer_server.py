@@ -58,7 +58,7 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
         try:
             answer = getattr(server, name)(*arguments), None
         except Exception as error:  # tokenizers raises nothing more specific
-            answer = None, str(error)
+            answer = None, "out of memory" if isinstance(error, MemoryError) else str(error)
         send(answers, answer)
 
 

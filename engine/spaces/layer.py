@@ -18,9 +18,8 @@ from ..base.settings import Forms, SpaceSpec
 from ..base.shipped import read_compressed
 from ..base.task import Task
 from ..concepts.words import Match, Word
-from ..models.extraction import MOST_TOKENS
-from ..models.locate import hub_name
-from .space import Space, SpaceInfo
+from ..models.extraction import why_unread
+from .space import Space
 from .states import States, fill
 from .whitening import Whitening, fit_shrunk_whitening
 
@@ -67,10 +66,7 @@ class LayerSpace(Space):
         self._ids = {word: id for id, word in enumerate(tested)}
         self._numbering = threading.Lock()
         matrix = states.of(tested)
-        model = hub_name(states.spec)[0] if states.commit else states.spec.model
-        info = SpaceInfo(
-            model, states.commit, states.layer, states.layers, len(matrix), matrix.shape[1], 0, str(device)
-        )
+        info = states.info(*matrix.shape)
         super().__init__(info, matrix, tested, Whitening.centring(matrix.mean(0).to(device)), None)
 
     def for_words(self, texts: Sequence[str]) -> Space:
@@ -100,12 +96,7 @@ class LayerSpace(Space):
         matches = {}
         with self._numbering:
             for text in texts:
-                if (length := self._states.lengths[text]) <= 0:
-                    reason = (
-                        f"longer than {MOST_TOKENS} tokens, or than the model reads"
-                        if length
-                        else "unknown to the tokenizer"
-                    )
+                if reason := why_unread(self._states.lengths[text]):
                     matches[text] = Match(Word(text, ()), reason=reason)
                     continue
                 if text not in self._ids:

@@ -11,12 +11,13 @@ import torch
 from filelock import FileLock, Timeout
 from torch import Tensor
 
-from ..base.errors import explaining_os_errors
+from ..base.errors import InputError, explaining_os_errors
+from ..base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ..base.hdf5 import reading_hdf5, writing_hdf5
 from ..base.task import Task
 
 Arrays = dict[str, np.ndarray]
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise it when what any cache file means changes. A file of another layout is rebuilt."""
 
 
@@ -63,14 +64,14 @@ class Writer:
         self.sums[name] = (self.sums.get(name, 0) + _checksum(rows)) % 2**64
 
 
-def read_arrays(path: Path) -> Arrays | None:
-    """Every dataset, memory-mapped. None if the file is missing, damaged or of another layout."""
+def read_arrays(path: Path, names: Iterable[str] = ()) -> Arrays | None:
+    """The named datasets or all, memory-mapped. None if the file is missing, damaged or of another layout."""
     try:
         with reading_hdf5(path) as file:
             if file.attrs["layout"] != _LAYOUT:
                 return None
             sums = json.loads(file.attrs["checksums"])
-            places = {name: (file[name].id.get_offset(), file[name].dtype, file[name].shape) for name in sums}
+            places = {name: (file[name].id.get_offset(), file[name].dtype, file[name].shape) for name in names or sums}
         arrays: Arrays = {}
         for name, (offset, dtype, shape) in places.items():
             if 0 in shape:
@@ -79,7 +80,9 @@ def read_arrays(path: Path) -> Arrays | None:
                 arrays[name] = np.asarray(np.memmap(path, dtype, "c", offset, shape))
             else:
                 return None
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError):
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        if is_out_of_memory(error):  # the file is sound, and building it again would take more
+            raise InputError(OUT_OF_MEMORY) from error
         return None
     return arrays
 

@@ -137,6 +137,47 @@ def test_a_classifier_does_not_get_its_input_embedding(tmp_path):
         open_space(toys.save_model(tmp_path, "classifier")[0])
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"weight_tying": False},
+        {"weight_tying": False, "tie_word_embeddings": True},
+        {"share_input_output_layers": False},
+        {"untie_embeddings_and_output_weights": True},
+        {"model_type": "llama"},  # untied unless it says so
+        {"model_type": "never_heard_of"},
+    ],
+)
+def test_the_embedding_is_no_head_unless_tying_is_established(tmp_path, config):
+    folder, model = toys.save_model(tmp_path, "gemma2")
+    toys.edit_json(tmp_path / "config.json", without=["tie_word_embeddings"])
+    assert_reads(folder, model)
+    toys.edit_json(tmp_path / "config.json", **config)
+    with pytest.raises(InputError, match="no output head"):
+        open_space(folder)
+
+
+def test_olmos_own_layout(tmp_path):
+    folder, model = toys.save_model(tmp_path, "llama")
+    weights = {"wte": model.model.embed_tokens, "ff_out": model.lm_head, "blocks.0.ff_out": torch.nn.Linear(48, 32)}
+    save_file({f"model.transformer.{k}.weight": v.weight for k, v in weights.items()}, tmp_path / "model.safetensors")
+    toys.edit_json(tmp_path / "config.json", without=["tie_word_embeddings"], weight_tying=False)
+    assert_reads(folder, model)
+
+
+@pytest.mark.parametrize("name", ["~nosuchuser/x", "x" * 300, "/tmp/" + "x" * 300, "lab/" + "犬" * 80, "a\0b"])
+def test_a_name_that_no_model_has(name):
+    with pytest.raises(InputError, match=r"no model at|not a folder"):
+        open_space(name)
+
+
+def test_the_longest_legal_names(tmp_path, planted):
+    assert_reads(*toys.save_model(tmp_path / ("犬" * 80), "llama"))
+    for suffix in (".npy", ".txt"):
+        shutil.copy(Path(planted).with_suffix(suffix), tmp_path / ("犬" * 83 + suffix))
+    assert open_space(tmp_path / ("犬" * 83 + ".npy")).info.width == toys.WIDTH
+
+
 @pytest.mark.parametrize("kind", ["npy", "transposed", "h5"])
 def test_a_plain_matrix(tmp_path, kind):
     rows, labels = (

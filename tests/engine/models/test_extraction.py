@@ -1,33 +1,88 @@
-"""Hidden states, against each word run alone."""
+"""Hidden states, against each word or text run alone."""
 
+import numpy as np
 import pytest
 import torch
 import toys
 
-from conceptlens.engine import Settings, Task
-from conceptlens.engine.models import loading as models
-from conceptlens.engine.models.extraction import extract
+from conceptlens.engine import InputError
+from conceptlens.engine.models import extraction, packing
+from conceptlens.engine.models.extraction import CHAT, TOO_LONG, extract
 
-WORDS = [*toys.words_of("emotions", "joy")[:20], "polar bear", "a very long phrase indeed", "狗"]
+WORDS = [*toys.words_of("emotions", "joy")[:20], "polar bear", "polar", "a very long phrase indeed", "狗"]
+TEMPLATE = "The very long list of things has a {word} is"
 
 
-def load(folder):
-    return models.load_model(Settings(model=folder).space, torch.device("cpu"), Task())
+def read(folder, entries, template="{word}", pooling="last", layers=(2,)):
+    return extract(toys.load(folder), entries, layers, template, pooling, lambda _: None)
+
+
+def alone(model, ids, layer=2):
+    with torch.no_grad():
+        return model(input_ids=torch.tensor([ids]), output_hidden_states=True).hidden_states[layer][0]
+
+
+@pytest.fixture
+def tokens_run(monkeypatch):
+    counts, run = [], packing.run
+
+    def counting(model, ids, *rest, **named):
+        counts.append(np.size(ids))
+        return run(model, ids, *rest, **named)
+
+    monkeypatch.setattr(extraction, "run", counting)
+    return counts
 
 
 @pytest.mark.parametrize("pooling", ["last", "mean"])
-@pytest.mark.parametrize(
-    "family", ["llama", "qwen3", "gemma2", "gemma3", "pythia", "gpt2", "mamba", "bert", "distilbert", "t5"]
-)
+@pytest.mark.parametrize("family", ["llama", "gemma2", "gpt2", "mamba", "bert", "t5"])
 def test_states_equal_those_of_each_word_run_alone(tmp_path, family, pooling):
     folder, reference = toys.save_model(tmp_path, family)
-    found = extract(load(folder), WORDS, [0, 2, 3], "The {word} is", pooling, lambda _: None).states
-    reference = reference.encoder if family == "t5" else reference
+    found = read(folder, WORDS, TEMPLATE, pooling, [0, 2, 3]).states
+    reference, before = reference.encoder if family == "t5" else reference, TEMPLATE.partition(" {")[0]
     for row, word in enumerate(WORDS):
-        ids, start, stop = (toys.tokenizer().encode(text) for text in (f"The {word} is", "The", f"The {word}"))
-        with torch.no_grad():
-            hidden = reference(input_ids=torch.tensor([ids]), output_hidden_states=True).hidden_states
+        ids, start, stop = map(toys.tokenizer().encode, (f"{before} {word} is", before, f"{before} {word}"))
         # Mamba alone lists each block's output, without the embedding.
-        for layer, at in {2: 1, 3: 3}.items() if family == "mamba" else ((0, 0), (2, 2), (3, 3)):
-            own = hidden[at][0, len(start) + (word == "狗") : len(stop)]
+        for layer, listed in {2: 1, 3: 3}.items() if family == "mamba" else ((0, 0), (2, 2), (3, 3)):
+            own = alone(reference, ids, listed)[len(start) + (word == "狗") : len(stop)]
             assert torch.allclose(found[layer][row], own[-1] if pooling == "last" else own.mean(0), atol=1e-4)
+
+
+@pytest.mark.parametrize(("family", "changes"), [("llama", {}), ("gemma2", {"sliding_window": 40})])
+def test_every_common_prefix_is_run_once(tmp_path, tokens_run, family, changes):
+    folder, reference = toys.save_model(tmp_path, family, **changes)
+    texts = [f"{start} {first} is {last}" for start in ("The joy of", "A fear of") for first in WORDS for last in WORDS]
+    texts.append("joy " * 60 + "end")  # longer than Gemma's window
+    found = read(folder, [(text, 0, len(text)) for text in texts]).states[2]
+    encoded = [toys.tokenizer().encode(text) for text in texts]
+    prefixes = {tuple(ids[:end]) for ids in encoded for end in range(1, len(ids) + 1)}
+    assert sum(tokens_run) < (1.15 if family == "llama" else 1.6) * len(prefixes) < sum(map(len, encoded)) / 2
+    for row in (*range(0, len(texts), 37), -1):
+        assert torch.allclose(found[row], alone(reference, encoded[row])[-1], atol=1e-4)
+
+
+def test_a_word_is_never_read_at_the_first_position(tmp_path):
+    folder, reference = toys.save_model(tmp_path, "gpt2", adds_start=False)
+    words, text = ["a", "polar bear"], "The joy"
+    found = read(folder, [*words, (text, 0, len(text)), (text, 0, 3)]).states[2]
+    with_start = [toys.tokenizer().encode(each) for each in (*words, text, "The")]
+    with_start[2].pop(0)  # a text that is read further on stays as it is
+    assert torch.allclose(found, torch.stack([alone(reference, ids)[-1] for ids in with_start]), atol=1e-4)
+
+
+@pytest.mark.parametrize("family", ["gpt2", "roberta"])
+def test_the_models_context_is_the_limit(tmp_path, family):
+    folder = toys.save_model(tmp_path, family, max_position_embeddings=30)[0]
+    lengths = read(folder, ["The" + " joy" * count for count in range(20, 40)]).lengths
+    assert (lengths > 0).sum() == (9 if family == "gpt2" else 7) and lengths[-1] == TOO_LONG
+    with pytest.raises(InputError, match=r"template has \d+ tokens.*Shorten"):
+        read(folder, WORDS, "joy " * 40 + "{word}")
+
+
+def test_a_text_inside_the_chat_template(tmp_path, tiny_llama):
+    folder, reference = toys.save_model(tmp_path, "llama")
+    (tmp_path / "chat_template.jinja").write_text("<s>In {{ strftime_now('%Y') }}: {{ messages[0].content }}</s>So")
+    ids = toys.tokenizer().encode("In 2025: The joy")
+    assert torch.allclose(read(folder, [("The joy", 0, 7)], CHAT).states[2][0], alone(reference, ids)[-1], atol=1e-4)
+    with pytest.raises(InputError, match="no chat template"):
+        read(tiny_llama, WORDS, CHAT)

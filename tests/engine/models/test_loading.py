@@ -2,15 +2,7 @@
 
 import json
 
-import torch
 import toys
-
-from conceptlens.engine import Settings, Task
-from conceptlens.engine.models import loading as models
-
-
-def load(folder):
-    return models.load_model(Settings(model=folder).space, torch.device("cpu"), Task())
 
 
 def test_a_config_cannot_name_code_to_run(tmp_path):
@@ -19,5 +11,5 @@ def test_a_config_cannot_name_code_to_run(tmp_path):
     config = json.loads((tmp_path / "config.json").read_text())
     config |= {"auto_map": {"AutoModelForCausalLM": "code.Model"}, "attn_implementation": "not_built_in"}
     (tmp_path / "config.json").write_text(json.dumps(config))
-    assert load(folder).module.config._attn_implementation == "eager"
+    assert toys.load(folder).module.config._attn_implementation == "eager"
     assert not (tmp_path / "ran").exists()

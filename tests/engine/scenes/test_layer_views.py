@@ -7,7 +7,7 @@ import toys
 
 from conceptlens.engine import Figure, plot
 from conceptlens.engine.base.registry import VIEWS
-from conceptlens.engine.models.extraction import extract
+from conceptlens.engine.models.extraction import extract_batches as extract
 from conceptlens.engine.spaces import states
 
 BACKGROUND = tuple(toys.ordinary_words()[::10])
@@ -23,7 +23,7 @@ def test_all_layers_come_from_one_pass(tiny_llama, empty_cache, monkeypatch):
     passes = []
     monkeypatch.setattr(
         states,
-        "extract",
+        "extract_batches",
         lambda model, words, layers, *rest: passes.append(layers) or extract(model, words, layers, *rest),
     )
     scene = plot("emotions", Figure(view="compare"), model=tiny_llama, background=BACKGROUND[1:])

@@ -4,6 +4,7 @@ import toys
 
 from conceptlens.engine import InputError, Session, Settings, Task, analyse, open_project
 from conceptlens.engine.base.errors import Cancelled
+from conceptlens.engine.models import cache
 from conceptlens.engine.models import loading as models
 from conceptlens.engine.models.extraction import extract
 from conceptlens.engine.spaces import states
@@ -12,15 +13,59 @@ WORDS = [*toys.words_of("emotions", "joy")[:20], "polar bear", "a very long phra
 BACKGROUND = tuple(toys.ordinary_words()[::10])
 
 
-def load(folder):
-    return models.load_model(Settings(model=folder).space, torch.device("cpu"), Task())
-
-
-def test_an_edit_runs_the_model_on_the_new_words_alone(tiny_llama, empty_cache, monkeypatch):
-    seen = []
+@pytest.fixture
+def seen(monkeypatch, empty_cache):
+    """The entries of each run of the model."""
+    runs, extract = [], states.extract_batches
     monkeypatch.setattr(
-        states, "extract", lambda model, words, *rest: seen.append(words) or extract(model, words, *rest)
+        states, "extract_batches", lambda model, words, *rest: runs.append(words) or extract(model, words, *rest)
     )
+    return runs
+
+
+def filled(model, layer, words=WORDS, task=None):
+    found = states.States(Settings(model=model, layer=layer).space, torch.device("cpu"), Task())
+    states.fill([found], words, task or Task())
+    return found.of(words)
+
+
+def test_a_shallower_layer_needs_no_run(tiny_llama, seen):
+    filled(tiny_llama, 3)
+    shallow = filled(tiny_llama, 1)
+    assert len(seen) == 1
+    assert torch.equal(shallow, extract(toys.load(tiny_llama), WORDS, [1], "The {word}", "last", int).states[1])
+
+
+def test_spare_layers_stay_within_their_budget(tiny_llama, empty_cache, seen, monkeypatch):
+    for module in (states, cache):
+        monkeypatch.setattr(module, "SPARE_BYTES", 200_000)
+    words = toys.ordinary_words()
+    for start in range(0, 2000, 200):
+        filled(tiny_llama, 3, words[start : start + 200])
+    filled(tiny_llama, 3, words[2000:2500])  # too many for every layer
+    assert 100_000 < sum(path.stat().st_size for path in empty_cache.rglob("spare/*.h5")) <= 200_000
+    seen.clear()
+    filled(tiny_llama, 3, words[:2500])
+    filled(tiny_llama, 2, words[1800:2000])
+    assert not seen
+
+
+def test_states_in_bfloat16_are_never_served_as_exact(tmp_path, seen, monkeypatch):
+    folder, model = toys.save_model(tmp_path / "model", "llama")
+    for _ in range(2):
+        notices = []
+        models._loaded.clear()
+        monkeypatch.setattr(models, "free_memory", lambda _: 3 * model.num_parameters())
+        rough = filled(folder, 2, task=Task(on_notice=notices.append))
+        assert "bfloat16" in notices[0] and len(seen) == 1
+    models._loaded.clear()
+    monkeypatch.setattr(models, "free_memory", lambda _: 10**10)
+    exact = model(torch.tensor([toys.tokenizer().encode(f"The {WORDS[0]}")]), output_hidden_states=True).hidden_states
+    assert torch.allclose(filled(folder, 2)[0], exact[2][0, -1], atol=1e-6)
+    assert not torch.allclose(rough[0], exact[2][0, -1], atol=1e-6)
+
+
+def test_an_edit_runs_the_model_on_the_new_words_alone(tiny_llama, seen):
     settings = {"model": tiny_llama, "layer": 2, "background": BACKGROUND}
     first = Session("cpu").analyse(open_project({"a": WORDS}, **settings))
     assert first["a"].found == len(WORDS)
@@ -63,22 +108,20 @@ def test_refusals(tiny_llama, planted, tmp_path, monkeypatch):
             analyse("emotions", **{"model": tiny_llama, **settings})
     monkeypatch.setattr(models, "free_memory", lambda _: 100_000)
     with pytest.raises(InputError, match=r"needs 0\.\d MB of memory, and 0\.1 MB is free"):
-        load(toys.save_model(tmp_path, "llama")[0])
+        toys.load(toys.save_model(tmp_path, "llama")[0])
 
 
-def test_cancel_works_between_batches(tiny_llama, empty_cache):
+def test_a_cancelled_run_stops_between_batches_and_resumes(tiny_llama, seen):
     task, reports = Task(), []
 
     def cancel_on_the_third(progress):
         reports.append(progress)
-        if sum("Running" in each.message for each in reports) == 3:
+        if sum(each.done > 0 for each in reports) == 3:
             task.cancel()
 
     task.on_progress = cancel_on_the_third
     with pytest.raises(Cancelled):
-        states.fill(
-            [states.States(Settings(model=tiny_llama, layer=1).space, torch.device("cpu"), task)],
-            toys.ordinary_words(),
-            task,
-        )
-    assert reports[-1].done < reports[-1].total / 4
+        filled(tiny_llama, 1, toys.ordinary_words(), task)
+    assert 0 < reports[-1].done < reports[-1].total / 4
+    filled(tiny_llama, 1, toys.ordinary_words())
+    assert len(seen[1]) <= len(seen[0]) - reports[-1].done

@@ -1,0 +1,118 @@
+"""Many texts as few tokens: batches in which a prefix that texts share is run once, and nothing is padded far.
+
+A *packed* row is a prefix tree, written out depth first. Each token keeps its position in its own text and attends
+only to the tokens before it there, so its state is what it would be in that text alone.
+"""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from itertools import groupby, takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from ..base.exhaustion import is_out_of_memory
+from .model import Model
+from .runner import Intervention, run
+
+Ids = tuple[int, ...]
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 8192
+"""Small on a CPU, where a batch is also how long Cancel takes."""
+_ROW_TOKENS = 128
+"""Attention costs the square of a row's length."""
+_LEAST_SAVING = 100
+"""In tokens: about what it costs to find out whether a model can read packed rows."""
+_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
+
+
+class Row(NamedTuple):
+    ids: list[int]
+    paths: dict[int, list[int]]
+    """For each text in the row, by its number, where its tokens lie."""
+
+
+class Batch(NamedTuple):
+    rows: list[Row]
+
+    @property
+    def width(self) -> int:
+        return max(len(row.ids) for row in self.rows)
+
+    def inputs(self, model: Model) -> dict[str, Any]:
+        """For the runner."""
+        ids = np.zeros((len(self.rows), self.width), np.int64)
+        for line, row in zip(ids, self.rows):
+            line[: len(row.ids)] = row.ids
+        if all(len(row.paths) == 1 and len(row.ids) == self.width for row in self.rows):
+            return {"ids": ids}
+        positions, seen = np.zeros_like(ids), np.tile(np.eye(self.width, dtype=bool), (len(ids), 1, 1))
+        for number, row in enumerate(self.rows):
+            for path in row.paths.values():
+                positions[number, path] = np.arange(len(path))
+                seen[number][np.ix_(path, path)] = True
+        hidden = torch.as_tensor(~np.tril(seen)[:, None], device=model.device)
+        mask = hidden.to(model.module.dtype) * torch.finfo(model.module.dtype).min
+        return {"ids": ids, "position_ids": torch.as_tensor(positions, device=model.device), "attention_mask": mask}
+
+
+def batches(model: Model, texts: dict[int, Ids], layer: int) -> Iterator[Batch]:
+    """Packed where that saves tokens and the model allows it. Otherwise texts of one length share a batch."""
+    budget = _CPU_BATCH_TOKENS if model.device.type == "cpu" else _GPU_BATCH_TOKENS
+    if model.causal and texts:
+        window = min(filter(None, [budget * 8, *(getattr(model.body.config, key, None) for key in _WINDOWS)]))
+        fitting = {number: ids for number, ids in texts.items() if len(ids) <= window}
+        shared, longest = _shared(list(fitting.values())), max(map(len, fitting.values()), default=0)
+        width = min(window, max(_ROW_TOKENS, 8 * shared, 2 * longest))
+        rows = sorted(_packed(fitting, width), key=lambda row: len(row.ids))
+        saving = sum(map(len, fitting.values())) * 0.9 - sum(len(row.ids) for row in rows)
+        if saving > _LEAST_SAVING and _reads_packed_rows(model, layer):
+            yield from _in_batches(rows, budget // width)
+            texts = {number: ids for number, ids in texts.items() if number not in fitting}
+    for length, alike in groupby(sorted(texts.items(), key=lambda text: len(text[1])), lambda text: len(text[1])):
+        yield from _in_batches(
+            [Row(list(ids), {number: list(range(length))}) for number, ids in alike], budget // length
+        )
+
+
+def _shared(texts: Sequence[Ids]) -> int:
+    """How many tokens they all start with."""
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*texts)))
+
+
+def _in_batches(rows: list[Row], size: int) -> Iterator[Batch]:
+    return (Batch(rows[start : start + max(1, size)]) for start in range(0, len(rows), max(1, size)))
+
+
+def _packed(texts: dict[int, Ids], width: int) -> list[Row]:
+    rows: list[Row] = []
+    previous: Ids = ()
+    path: list[int] = []
+    for number, ids in sorted(texts.items(), key=lambda text: text[1]):
+        shared = _shared([previous, ids])
+        if not rows or len(rows[-1].ids) + len(ids) - shared > width:
+            rows.append(Row([], {}))
+            shared = 0
+        row, previous = rows[-1], ids
+        path = row.paths[number] = [*path[:shared], *range(len(row.ids), len(row.ids) + len(ids) - shared)]
+        row.ids.extend(ids[shared:])
+    return rows
+
+
+def _reads_packed_rows(model: Model, layer: int) -> bool:
+    """Found by trying: recurrent layers and distance biases take no notice of a mask or of given positions."""
+    kinds = set(getattr(model.body.config, "layer_types", None) or ())
+    attends = kinds <= {"full_attention", "sliding_attention", "chunked_attention"}
+    if not (attends and "position_ids" in inspect.signature(model.body.forward).parameters):
+        return False
+    texts, found = {0: tuple(range(100, 112)), 1: (100, 120, 121)}, list[torch.Tensor]()
+    read = Intervention(layer, lambda states: found.append(states[0, -1].float()))
+    try:
+        run(model, interventions=[read], stop=layer, **Batch(_packed(texts, _ROW_TOKENS)).inputs(model))
+    except (RuntimeError, ValueError, IndexError) as error:
+        if is_out_of_memory(error):
+            raise
+        return False
+    run(model, [texts[1]], [read], stop=layer)
+    tolerance = max(1e-4, 4 * torch.finfo(model.module.dtype).eps)
+    return bool((found[0] - found[1]).norm() <= tolerance * found[1].norm())
