@@ -112,7 +112,10 @@ def _surroundings(model: Model, template: str) -> list[str]:
 def tokenised(
     model: Model, entries: Sequence[Entry], template: str, pooling: str, check: Callable[[], None]
 ) -> Iterator[tuple[int, Ids, slice]]:
-    """For each entry: its span's length, the tokens to run, and which of them to read."""
+    """For each entry: its span's length, the tokens to run, and which of them to read.
+
+    `pooling` is the span's "last" token, its "mean", or the "end" of the template, where a chat model's reply starts.
+    """
     (before, after), limit = _surroundings(model, template), _context(model)
     special = {id for id, token in model.tokenizer.get_added_tokens_decoder().items() if token.special}
     for step in range(0, len(entries), _ENTRIES_A_STEP):
@@ -128,7 +131,8 @@ def tokenised(
             if not own or ids[own[-1]] in special or sum(ids[place] in special for place in own) > len(own) / 10:
                 yield UNKNOWN, (), slice(0)
                 continue
-            first, end = own[0] if pooling == "mean" else own[-1], own[-1] + 1
+            last = len(ids) - 1 if pooling == "end" else own[-1]
+            first, end = own[0] if pooling == "mean" else last, last + 1
             ids = ids[:end] if model.causal else ids
             # The state at a causal model's first position is a huge outlier, whatever the token. Words of one
             # token and of several must be read alike, so any word that starts there is moved.

@@ -84,5 +84,8 @@ def test_a_text_inside_the_chat_template(tmp_path, tiny_llama):
     (tmp_path / "chat_template.jinja").write_text("<s>In {{ strftime_now('%Y') }}: {{ messages[0].content }}</s>So")
     ids = toys.tokenizer().encode("In 2025: The joy")
     assert torch.allclose(read(folder, [("The joy", 0, 7)], CHAT).states[2][0], alone(reference, ids)[-1], atol=1e-4)
+    ids = toys.tokenizer().encode("In 2025: The joy</s>So")
+    at_the_reply = read(folder, [("The joy", 0, 7)], CHAT, "end").states[2][0]
+    assert torch.allclose(at_the_reply, alone(reference, ids)[-1], atol=1e-4)
     with pytest.raises(InputError, match="no chat template"):
         read(tiny_llama, WORDS, CHAT)
