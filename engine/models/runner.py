@@ -1,4 +1,4 @@
-"""The one place that runs a model: to read its states, to change them, to apply its head and to generate."""
+"""The one place that runs a model: to read its states, to change them, and to apply its head."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -66,7 +66,9 @@ def _extra_outputs(model: Model) -> list[int | None]:
 
 
 @contextmanager
-def _applying(model: Model, interventions: Sequence[Intervention], start: int = 0) -> Iterator[None]:
+def applying(model: Model, interventions: Sequence[Intervention], start: int = 0) -> Iterator[None]:
+    """While this is open, every pass of the model has these interventions, and skips the blocks before `start`."""
+
     def before_block(intervention: Intervention, _: Any, args: tuple, named: dict) -> tuple[tuple, dict]:
         states = args[0] if args else named["hidden_states"]
         if model.stream is None:
@@ -95,14 +97,16 @@ def _applying(model: Model, interventions: Sequence[Intervention], start: int = 
 
 
 def run(
-    model: Model, ids: Tokens, interventions: Sequence[Intervention] = (), stop: int | None = None, **inputs: Any
-) -> Any:
+    model: Model, ids: Tokens, interventions: Sequence[Intervention] = (), stop: int | None = None, start: int = 0,
+    **inputs: Any,
+) -> Any:  # fmt: skip
     """One pass without the head, which gives the body's output. With `stop` it ends at that layer, and gives nothing.
 
+    The blocks before `start` are skipped, so an intervention there must supply the states.
     `inputs` go to the model as they are: `cache`, `use_cache`, `attention_mask`, `position_ids`.
     """
     ending = [] if stop is None else [Intervention(stop, _stop)]
-    with _applying(model, [*interventions, *ending]), suppress(_Reached):
+    with applying(model, [*interventions, *ending], start), suppress(_Reached):
         return model.body(input_ids=torch.as_tensor(ids, device=model.device), **{"use_cache": False, **inputs})
 
 
@@ -111,16 +115,19 @@ def require_causal(model: Model, purpose: str) -> None:
         raise InputError(f"{model.name} does not predict a next token. {purpose} needs a causal language model.")
 
 
-def head(model: Model, states: Tensor) -> Tensor:
-    """The logits of final states. The model's own code makes them, so its scaling and capping apply."""
-    ids = torch.zeros(len(states), 1, dtype=torch.long, device=model.device)
-    with _applying(model, [Intervention(model.layers, lambda _: states[:, None])], start=model.layers):
-        return model.module(input_ids=ids, use_cache=False).logits[:, 0].float()
+def head(model: Model, states: Tensor, tokens: Tensor | None = None) -> Tensor:
+    """The logits of final states, as … × tokens. With `tokens`, only those rows of the head are applied.
 
+    The model's own code makes them, so its scaling and capping apply.
+    """
+    layer = model.module.get_output_embeddings()
+    path = next(name for name, part in model.module.named_modules() if part is layer)
+    rows = {} if tokens is None else {f"{path}.{name}": value[tokens] for name, value in layer.named_parameters()}
+    inputs = {"input_ids": torch.zeros(1, 1, dtype=torch.long, device=model.device), "use_cache": False}
 
-def generate(model: Model, ids: Tokens, interventions: Sequence[Intervention], length: int) -> list[list[int]]:
-    """Each text with its greedy continuation."""
-    batch = torch.as_tensor(ids, device=model.device)
-    options = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "max_new_tokens": length}
-    with _applying(model, interventions):
-        return model.module.generate(input_ids=batch, attention_mask=torch.ones_like(batch), **options).tolist()
+    def supply(_: Any, __: tuple, output: Any) -> None:
+        output.last_hidden_state = states.reshape(1, -1, states.shape[-1]).to(output.last_hidden_state.dtype)
+
+    with applying(model, (), start=model.layers), model.body.register_forward_hook(supply):
+        logits = torch.func.functional_call(model.module, rows, kwargs=inputs, tie_weights=False).logits
+    return logits.float().reshape(*states.shape[:-1], -1)

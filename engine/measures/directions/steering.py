@@ -11,9 +11,10 @@ from torch import Tensor
 from ...base.errors import InputError
 from ...base.memory import remembered
 from ...concepts.words import tokens_of
+from ...models.generation import generate
 from ...models.loading import load_model
 from ...models.model import Model
-from ...models.runner import Intervention, generate, head, require_causal, run
+from ...models.runner import Intervention, head, require_causal, run
 from ..study import Study
 from .bench import random_directions
 from .direction import Direction
