@@ -1,5 +1,6 @@
 """The window as a user feels it. Run it on a display, or under `xvfb-run -s "-screen 0 1440x900x24"`."""
 
+import gc
 import os
 import sys
 import tempfile
@@ -17,7 +18,6 @@ from conceptlens.engine import Camera, open_project
 from conceptlens.engine.concepts import edits
 from conceptlens.gui.app import start
 from conceptlens.gui.window import Window
-from conceptlens.gui.work.collector import Collector
 
 _EMPTY = "import os, pyqtgraph as pg; a = pg.mkQApp(); w = pg.PlotWidget(); w.show(); a.processEvents(); os._exit(0)"
 _OURS = """
@@ -111,7 +111,7 @@ def main(folder: Path) -> None:
     print(f"the window appears in {ours:.2f} s, an empty pyqtgraph window in {empty:.2f} s: {ours / empty:.2f}x")
 
     window = start("emotions", "cpu", {})
-    Collector(window, lambda: window.background.busy)
+    gc.set_threshold(700_000, 50, 50)  # as the program does
     document = window.document
     settle(window)
     for name, project in {

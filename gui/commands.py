@@ -95,7 +95,7 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
             Command("Remove", words.remove, "Del; Backspace", table),
             None,
             Command("Move to…", words.move_to, "Ctrl+M", table),
-            Command("Move to the nearer sibling", words.move_to_better, "Ctrl+B", table),
+            Command("Move to the nearer concept", words.move_to_better, "Ctrl+B", table),
             Command("Choose its tokens", words.choose_tokens, "Ctrl+K", table),
         ],
         "&View": [

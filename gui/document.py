@@ -48,8 +48,8 @@ class Document(QObject):
     refused = Signal(str)
     typing_ends = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
         self.undo_stack = QUndoStack(self)
         self.project = Project()
         self.selection: str | None = None

@@ -1,8 +1,6 @@
 """The main window. It lays out the parts and connects them."""
 
-from contextlib import nullcontext
-
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
@@ -18,7 +16,7 @@ from .files.exports import Exports
 from .files.project_files import ProjectFiles
 from .views.pickers import Pickers
 from .views.view_area import ViewArea
-from .work.background import Background, Failure, painting
+from .work.background import Background, Failure
 from .work.banners import Banners
 from .work.status import Status
 
@@ -26,7 +24,7 @@ from .work.status import Status
 class Window(QMainWindow):
     def __init__(self, device: str = "auto") -> None:
         super().__init__(acceptDrops=True)
-        self.document = document = Document()
+        self.document = document = Document(self)
         self.background = background = Background(document, device)
         self.banners = Banners()
         self.files = ProjectFiles(self, document, background, self.banners)
@@ -124,10 +122,6 @@ class Window(QMainWindow):
         name = self.files.path.name if self.files.path else self.document.project.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – ConceptLens")
         self.setWindowModified(self.document.modified)
-
-    def event(self, event: QEvent) -> bool:
-        with painting() if event.type() == QEvent.Type.UpdateRequest else nullcontext():
-            return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

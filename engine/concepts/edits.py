@@ -57,9 +57,17 @@ def would_cycle(hierarchy: Hierarchy, ids: Iterable[str], parent: str | None) ->
 
 
 def move(
-    hierarchy: Hierarchy, links: Sequence[Link], parent: str | None, row: int | None = None, keep_parent: bool = False
+    hierarchy: Hierarchy,
+    links: Sequence[Link],
+    parent: str | None,
+    row: int | None = None,
+    keep_parent: bool = False,
+    suggested: bool = False,
 ) -> Hierarchy:
-    """Put concepts under `parent`, before the child now in `row`. With `keep_parent` they gain a second one."""
+    """Put concepts under `parent`, before the child now in `row`. With `keep_parent` they gain a second one.
+
+    `suggested` says that the model proposed this move, which makes their verdicts exploratory.
+    """
     ids = dict.fromkeys(child for _, child in links)
     if would_cycle(hierarchy, ids, parent):
         raise InputError("A concept cannot go under itself or one of its descendants.")
@@ -67,7 +75,8 @@ def move(
     moved = []
     for id in ids:
         others = [old for old in hierarchy[id].parents if (old, id) not in cut or old == parent]
-        moved.append(hierarchy[id]._replace(parents=tuple(dict.fromkeys([*others, *([parent] if parent else [])]))))
+        parents = tuple(dict.fromkeys([*others, *([parent] if parent else [])]))
+        moved.append(hierarchy[id]._replace(parents=parents, exploratory=hierarchy[id].exploratory or suggested))
     following = () if row is None else hierarchy.children(parent)[row:]
     before = next((id for id in following if id not in ids), None)
     rest = [concept for concept in hierarchy if concept.id not in ids]

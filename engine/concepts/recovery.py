@@ -1,7 +1,6 @@
 """Unsaved work, kept on disk so that it survives a crash."""
 
 import json
-import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +14,6 @@ from platformdirs import user_state_path
 from ..base.errors import InputError, explaining_os_errors
 from ..base.files import write_text
 from .project import Project, project_from_data
-
-_SETTLE_SECONDS = 0.1
-"""The window repaints first, and a burst of edits is written once."""
 
 
 def _folder() -> Path:
@@ -53,9 +49,7 @@ class Journal:
     def _write(
         self, number: int, project: Project | None, path: Path | None, on_disk: str, replaces: Path | None
     ) -> None:
-        if number == self._latest and project is not None:
-            time.sleep(_SETTLE_SECONDS)
-        if number != self._latest and replaces is None:
+        if number != self._latest and replaces is None:  # a burst of edits is written once
             return
         try:
             with explaining_os_errors(f"keep a copy of unsaved work in {_folder()}"):

@@ -19,7 +19,7 @@ _COLUMNS = {
     "Word": "Double-click to edit, or drag onto a concept",
     "In": "The concept that lists it",
     "Fit": "Its cosine with the direction of the concept's other words",
-    "Nearer": "A sibling that it fits better. Click to move it there",
+    "Nearer": "A concept that it fits better. Click to move it there",
     "Tokens": "The tokens that it stands for, or why it is left out. Click to exclude one",
 }
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, QTimer
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QTableView
 
@@ -110,7 +110,7 @@ class SceneTable(QTableView):
         super().__init__()
         self._document = document
         self._model = _Model()
-        self._following = self._was_shown = False
+        self._following = False
         self.setModel(self._model)
         self.setItemDelegate(_CellDelegate(self._model))
         plain_table(self)
@@ -118,14 +118,10 @@ class SceneTable(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self._model.modelReset.connect(self._mark_current)
         self.selectionModel().selectionChanged.connect(self._follow)
-        self._next_turn = QTimer(self, singleShot=True, interval=10, timeout=self._show_scene)
-        # With the plots in one turn and the table in the next, the window answers in between. A timer of
-        # no length can fire before the plots are painted.
-        document.scene_changed.connect(lambda: self._next_turn.start() if self._was_shown else self._show_scene())
+        document.scene_changed.connect(self._show_scene)
 
     def _show_scene(self) -> None:
         table = self._document.scene.table
-        self._was_shown = table.shown
         if not table.shown:
             return
         same = table.columns == self._model.table.columns

@@ -1,14 +1,11 @@
 """Work off the GUI thread: one worker for the analysis, where the latest request wins, and a pool for jobs."""
 
-import gc
 import math
-import os
-import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -48,26 +45,6 @@ class Failure(NamedTuple):
         )
 
 
-_not_painting = threading.Event()
-_not_painting.set()
-
-
-@contextmanager
-def painting() -> Iterator[None]:
-    """A repaint calls into Python a thousand times. Were a worker running, each call would wait its turn."""
-    _not_painting.clear()
-    try:
-        yield
-    finally:
-        _not_painting.set()
-
-
-class _YieldingTask(Task):
-    def check(self) -> None:
-        _not_painting.wait(0.05)
-        super().check()
-
-
 def _outcome(work: Callable[[Task], Any], task: Task) -> Any:
     """The result of `work`, or its Failure.
 
@@ -80,12 +57,6 @@ def _outcome(work: Callable[[Task], Any], task: Task) -> Any:
         except Exception as error:
             if task.cancelled or not isinstance(error, Cancelled):
                 return Failure.of(error)
-
-
-class _Request(NamedTuple):
-    project: Project
-    figure: Figure
-    task: Task
 
 
 class Background(QObject):
@@ -101,13 +72,11 @@ class Background(QObject):
     _posted = Signal(object)
 
     def __init__(self, document: Document, device: str) -> None:
-        super().__init__()
+        super().__init__(document)
         self.device = device
         self._document = document
         self._pipeline: Pipeline | None = None
         self._building = threading.Lock()
-        self._wake = threading.Condition()
-        self._pending: _Request | None = None
         self._analysing: Task | None = None
         self._jobs: list[Task] = []
         self.exporting: list[Path] = []
@@ -115,7 +84,7 @@ class Background(QObject):
         self._download_limit: float = UNASKED_BYTES
         self._space = document.project.settings.space
         self._pool = QThreadPool(self, maxThreadCount=4)
-        self._thread = threading.Thread(target=self._serve, name="analysis", daemon=True)
+        self._worker = QThreadPool(self, maxThreadCount=1, expiryTimeout=-1)
         self._soon = QTimer(self, singleShot=True, interval=0)  # several changes in one event make one request
         self._soon.timeout.connect(self._submit)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -136,7 +105,6 @@ class Background(QObject):
                 from ...engine.pipeline import Pipeline
                 from ...engine.session import Session
 
-                gc.freeze()  # what the imports made would add 70 ms to every collection
                 self.post(self.devices_found.emit, available_devices(), "")
                 self._pipeline = Pipeline(Session(self.device))
                 self.post(self.devices_found.emit, available_devices(), str(self._pipeline.session.device))
@@ -154,8 +122,7 @@ class Background(QObject):
 
     def _deliver(self, message: tuple[Callable[..., object], tuple]) -> None:
         if not self._closed:
-            with painting():
-                message[0](*message[1])
+            message[0](*message[1])
 
     def _task(self) -> Task:
         last = 0.0
@@ -166,7 +133,7 @@ class Background(QObject):
                 last = time.monotonic()
                 self._post_unless_cancelled(task, self._show_progress, progress)
 
-        task = _YieldingTask(report, lambda text: self.post(self.noticed.emit, text), self._download_limit)
+        task = Task(report, lambda text: self.post(self.noticed.emit, text), self._download_limit)
         return task
 
     def _post_unless_cancelled(self, task: Task, call: Callable[..., object], *arguments: Any) -> None:
@@ -183,8 +150,7 @@ class Background(QObject):
             self._download_limit = self._download_limit if space.model == self._space.model else UNASKED_BYTES
             self._space = space
             self._cancel_loading()
-        # A large tree repaints first, while it need not share the interpreter.
-        self._soon.start(40 if len(self._document.hierarchy) > 500 else 0)
+        self._soon.start()
 
     def allow_download(self) -> None:
         """Until another model is chosen."""
@@ -196,42 +162,22 @@ class Background(QObject):
             self._pipeline.session.cancel_loading()
 
     def _submit(self) -> None:
-        self._analysing = self._task()
+        task = self._analysing = self._task()
         self.started.emit()
         self._show_progress(Progress("Analysing" if self._pipeline else "Starting PyTorch"))
-        with self._wake:
-            self._pending = _Request(self._document.project, self._document.current_figure(), self._analysing)
-            self._wake.notify()
-        if self._thread.ident is None:
-            self._thread.start()
+        answer = partial(self._answer, self._document.project, self._document.current_figure())
+        self._worker.clear()
+        self._worker.start(lambda: self._post_unless_cancelled(task, self._analysed, _outcome(answer, task)))
 
-    def _serve(self) -> None:
-        if sys.platform == "linux":  # where this applies to one thread, and to those that it starts
-            os.nice(10)
-        while True:
-            with self._wake:
-                self._wake.wait_for(lambda: self._pending or self._closed)
-                request, self._pending = self._pending, None
-            if self._closed or request is None:
-                return
-            failure = None
-            try:
-                self._answer(request)
-            except Cancelled:
-                pass
-            except Exception as error:
-                failure = Failure.of(error)
-            self._post_unless_cancelled(request.task, self._analysed, failure)
-
-    def _answer(self, request: _Request) -> None:
+    def _answer(self, project: Project, figure: Figure, task: Task) -> None:
         pipeline, document = self._built_pipeline(), self._document
 
         def show(result: object) -> None:
             take = document.offer_scene if isinstance(result, Scene) else document.set_analysis
-            self._post_unless_cancelled(request.task, take, result)
+            self._post_unless_cancelled(task, take, result)
 
-        request.task.check()
-        pipeline.session.run(lambda: pipeline.respond(*request, show), request.task)
+        task.check()
+        pipeline.session.run(lambda: pipeline.respond(project, figure, task, show), task)
 
     def _analysed(self, failure: Failure | None) -> None:
         self._analysing = None
@@ -300,9 +246,5 @@ class Background(QObject):
     def close(self, seconds: float) -> bool:
         """Whether every thread ended in time."""
         self.cancel()
-        with self._wake:
-            self._closed = True
-            self._wake.notify()
-        if self._thread.ident is not None:
-            self._thread.join(seconds)
-        return self._pool.waitForDone(int(seconds * 1000)) and not self._thread.is_alive()
+        self._closed = True
+        return all(pool.waitForDone(int(seconds * 1000)) for pool in (self._pool, self._worker))

@@ -1,7 +1,7 @@
-import gc
 import threading
 
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from conceptlens.gui.app import start
@@ -14,7 +14,6 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
 
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     threads, windows, bugs = set(threading.enumerate()), [], []
-    gc.disable()  # as in the program, where only the GUI thread collects
 
     def opened(source="animals", **settings):
         window = start(source, "cpu", {"model": planted, **settings} if source else {})
@@ -25,8 +24,7 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
 
         def settle():
             qtbot.wait(5)
-            table_due = window.view.table._next_turn.isActive
-            qtbot.waitUntil(lambda: not (window.background.busy or table_due()), timeout=60_000)
+            qtbot.waitUntil(lambda: not window.background.busy, timeout=60_000)
 
         window.settle = settle
         window.settle()
@@ -38,15 +36,16 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
     yield opened
     for window in windows:
         window.document.undo_stack.setClean()
+        window.background.cancel()
+        qtbot.waitUntil(lambda window=window: not (window.isVisible() and window.background.exporting), timeout=20_000)
         window.close()
+        assert window.background.close(seconds=20)
         window.deleteLater()
     qtbot.waitUntil(
         lambda: all(isinstance(t, threading._DummyThread) for t in set(threading.enumerate()) - threads), timeout=20_000
     )
     QSettings().clear()
-    QApplication.processEvents()
-    gc.collect()
-    gc.enable()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not bugs, bugs[0]
 
 
