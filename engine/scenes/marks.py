@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..concepts.figures import Limits
-from .scene import Axis, Face, Lines
+from .scene import Axis, Face, Lines, Mark, Points
 
 
 def separated(shapes: ArrayLike) -> np.ndarray:
@@ -41,6 +41,30 @@ def rule(limits: Limits, *, x: float | None = None, y: float = 0) -> Lines:
 
 def xy(x: ArrayLike, y: ArrayLike) -> np.ndarray:
     return np.stack(np.broadcast_arrays(np.atleast_1d(x), np.atleast_1d(y)), axis=1).astype(float)
+
+
+def curve(
+    x: ArrayLike,
+    y: ArrayLike,
+    colour: str,
+    interval: tuple[ArrayLike, ArrayLike] | None = None,
+    *,
+    dashed: bool = False,
+    dots: bool = True,
+) -> list[Mark]:
+    """A line over the band between the two arrays of `interval`. NaN leaves a gap."""
+    marks: list[Mark] = [Lines(xy(x, y), colour, 1.8, dashed)]
+    if interval is not None:
+        marks.insert(0, band(x, *interval, colour))
+    return [*marks, Points(xy(x, y), colour, 5)] if dots else marks
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, opacity: float = 0.18) -> Face:
+    """The area between two curves."""
+    lower, upper = xy(x, low), xy(x, high)
+    known = np.flatnonzero(np.isfinite(lower + upper).all(1))
+    runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
+    return Face(np.vstack([[*lower[run], *upper[run[::-1]], (np.nan, np.nan)] for run in runs]), colour, opacity)
 
 
 def span(values: Iterable[ArrayLike], margin: float = 0.08) -> tuple[float, float]:

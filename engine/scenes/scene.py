@@ -4,21 +4,41 @@ A colour is `#rrggbb`, or a role that the theme fills in: ink, muted, grid, good
 Positions are n × 2, or n × 3 in a spatial panel. Sizes are in pixels of a 12-pixel font.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..concepts.figures import Camera, Limits
+from ..concepts.hierarchy import Hierarchy
 
 
 class Pick(NamedTuple):
-    """What a click does: `select` a concept, set an `option`, or open a `space`."""
+    """What a click does.
 
-    action: Literal["select", "option", "space"]
+    `select` the concept `key`; show the `word` `value` of the concept `key` in the editor; set the `option` `key` to
+    `value`; open the `space` whose settings `value` holds as JSON; show the `view` `key`; or `export` the kind `key`.
+    """
+
+    action: Literal["select", "word", "option", "space", "view", "export"]
     key: str
     value: str = ""
+
+
+class Edit(NamedTuple):
+    """A change to the concepts, and its name in the Undo menu."""
+
+    name: str
+    change: Callable[[Hierarchy], Hierarchy]
+
+
+class Button(NamedTuple):
+    """It stands under the answer, or in a table's cell. An exported figure leaves it out."""
+
+    text: str
+    does: Pick | Edit
+    help: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,7 +59,27 @@ class Points:
     hollow: bool = False
     opacity: float = 1
     labels: Sequence[str] = ()
+    """Shown under the pointer."""
     picks: Sequence[Pick] = ()
+    named: bool = False
+    """Print the labels too: as many as have room, the earliest first. Zooming in shows more."""
+    tips: Sequence[str] = ()
+    """Longer texts to show under the pointer, in place of the labels."""
+    colours: Sequence[str] = ()
+    """One a point, in place of `colour`."""
+    highlighted: Sequence[int] = ()
+    """Points that are ringed, and always named."""
+
+
+@dataclass(frozen=True)
+class Stripes:
+    """Upright bands, such as layers, that answer the pointer over the panel's whole height."""
+
+    x: Sequence[float]
+    tips: Sequence[str]
+    picks: Sequence[Pick] = ()
+    current: int | None = None
+    """The index of the band that is shaded."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +123,8 @@ class Heatmap:
     signs: Sequence[Sequence[str]] = ()
     """What to print in each cell in place of its value."""
     middle: float = 0
+    scale: str = ""
+    """What the colours measure. With it, the scene gets a colour bar."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +138,7 @@ class Label:
     """On the point itself, if there is room."""
 
 
-Mark = Cloud | Points | Lines | Arrow | Face | Heatmap | Label
+Mark = Cloud | Points | Stripes | Lines | Arrow | Face | Heatmap | Label
 
 
 @dataclass(frozen=True)
@@ -104,6 +146,8 @@ class Axis:
     title: str = ""
     ticks: Sequence[tuple[float, str]] | None = None
     """Named positions, of which as many are shown as fit. None gives a numeric scale."""
+    upright: bool = False
+    """On a horizontal axis, turn the names by a right angle, so that many fit."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +163,24 @@ class Panel:
     """The point that a spatial panel turns about. None for a flat one."""
     link: str = ""
     """Panels with the same link share their limits."""
+
+
+class Span(NamedTuple):
+    """A run of text. With a colour, it is marked."""
+
+    text: str
+    colour: str = ""
+
+
+class Passage(NamedTuple):
+    """A text to read, such as what a model wrote."""
+
+    title: str
+    spans: Sequence[Span]
+    prompt: str = ""
+    """Set in grey before the text."""
+    note: str = ""
+    """A line under it."""
 
 
 class Key(NamedTuple):
@@ -146,7 +208,7 @@ class Strip:
     """For export. The first is what the column sorts by."""
 
 
-Cell = str | int | float | Badge | Strip | None
+Cell = str | int | float | Badge | Strip | Button | None
 
 
 class Row(NamedTuple):
@@ -161,6 +223,8 @@ class Table:
     shown: bool = False
     """It is part of the view, and not only of its export."""
     current: Pick | None = None
+    helps: Mapping[str, str] = field(default_factory=dict)
+    """By column: what it means."""
 
     def flat(self) -> tuple[list[str], list[list[object]]]:
         """Plain values only: a strip becomes a column for each of its numbers."""
@@ -174,7 +238,7 @@ class Table:
                 if names:
                     yield from (cell.numbers[name] if isinstance(cell, Strip) else None for name in names)
                 else:
-                    yield cell.text if isinstance(cell, Badge) else cell
+                    yield cell.text if isinstance(cell, Badge | Button) else cell
 
         columns = [f"{column} {name}".strip() for column, names in zip(self.columns, parts) for name in names or [""]]
         return columns, [list(values(row)) for row in self.rows]
@@ -186,11 +250,14 @@ class Option:
 
     key: str
     title: str
-    kind: Literal["choice", "concept", "flag", "text", "slider", "file"]
+    kind: Literal["choice", "concept", "flag", "text", "lines", "whole", "number", "slider", "file"]
+    """`lines` is text of several lines, and `whole` a whole number. An empty number leaves it to the view."""
     value: str
     choices: tuple[tuple[str, str], ...] = ()
-    """(value, title). For a slider, its two ends."""
+    """(value, title). For a slider its two ends, and for a number its limits, if it has any."""
     help: str = ""
+    advanced: bool = False
+    """Out of sight until the user asks for more options."""
 
 
 class Tick(NamedTuple):
@@ -213,7 +280,22 @@ class Scene:
     ticks: tuple[Tick, ...] = ()
     partial: bool = False
     """Slower numbers are still to come."""
+    answer: str = ""
+    """One short line above the picture, in a newcomer's words."""
+    tone: str = ""
+    """The colour of the dot before the answer: good, bad, caution or neutral."""
+    buttons: Sequence[Button] = ()
+    passages: Sequence[Sequence[Passage]] = ()
+    """Rows of texts that stand side by side, above the panels."""
+    uses_beside: bool = False
+    """Whether the choice of a control, or of another second panel, changes the view."""
+    source: str = ""
+    """The model and space that it shows, which an exported figure names."""
+
+    @property
+    def has_picture(self) -> bool:
+        return bool(self.panels or self.passages)
 
     @property
     def text(self) -> str:
-        return self.sentence
+        return f"{self.answer} {self.sentence}".strip()
