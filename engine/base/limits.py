@@ -9,6 +9,8 @@ WORDS = 1_000_000
 DEPTH = 100
 WORD_LENGTH = 1_000
 CELLS = 5_000_000
+LINKS = 250_000
+"""Edges, and chains of grandparent, parent and child, in one analysis. All of WordNet has about 170,000."""
 
 
 def check_limit(count: int, limit: int, what: str) -> None:
