@@ -19,6 +19,8 @@ SUGGESTED_MODELS = (
     "FacebookAI/xlm-roberta-base",
     "google/gemma-2b",
 )
+CHAT = "{chat}"
+"""In the place of a template: the model's own, with the example as the user's message."""
 Forms = Literal["expanded", "exact"]
 Product = Literal["causal", "euclidean"]
 
@@ -36,7 +38,7 @@ def explain(error: ValidationError) -> str:
 
 @dataclass(frozen=True)
 class SpaceSpec:
-    """Names a space. Without a layer it is the unembedding, and the fields after `layer` are unused."""
+    """Names a space. Without a layer, words are read in the unembedding, and texts at two thirds of the depth."""
 
     model: str
     revision: str | None = None
@@ -44,14 +46,24 @@ class SpaceSpec:
     template: str = ""
     pooling: str = ""
     background: tuple[str, ...] = ()
+    texts: bool = False
 
 
 class Settings(Frozen):
     model: str = Field(default=DEFAULT_MODEL, min_length=1, description="a hub id, id@revision, folder or matrix file")
     revision: str | None = Field(default=None, description="a branch, tag or commit of a hub model")
     layer: int | None = Field(default=None, ge=0, description="use the hidden states of this layer")
+    examples: Literal["auto", "words", "texts"] = Field(
+        default="auto", description="read the examples as words or as texts; auto takes sentences for texts"
+    )
+    chat: bool = Field(default=False, description="read each text as the user's message in the model's chat template")
+    position: Literal["reply", "text"] = Field(
+        default="reply", description="in a chat template, read an unmarked text where the reply starts, or in itself"
+    )
     template: str = Field(default="The {word}", description="the text in which a layer reads each word")
-    pooling: Literal["last", "mean"] = Field(default="last", description="which of a word's tokens a layer reads")
+    pooling: Literal["last", "mean"] = Field(
+        default="last", description="which tokens of a word, text or marked span a layer reads"
+    )
     language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}([-_]\w+)*$", description="the words' language code")
     forms: Forms = Field(default="expanded", description="add plurals and capitals, or use words exactly as typed")
     estimator: str = Field(default="lda", description="how a concept's vector is estimated")
@@ -95,6 +107,14 @@ class Settings(Frozen):
 
     @property
     def space(self) -> SpaceSpec:
+        """`Project.space` also knows whether `auto` means texts."""
+        if self.examples == "texts":
+            return self.text_space
         if self.layer is None:
             return SpaceSpec(self.model, self.revision)
         return SpaceSpec(self.model, self.revision, self.layer, self.template, self.pooling, self.background)
+
+    @property
+    def text_space(self) -> SpaceSpec:
+        pooling = "end" if self.chat and (self.position, self.pooling) == ("reply", "last") else self.pooling
+        return SpaceSpec(self.model, self.revision, self.layer, CHAT if self.chat else "{word}", pooling, texts=True)

@@ -4,15 +4,39 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from ..base.errors import InputError
-from .hierarchy import Concept, Hierarchy, clean_text, clean_words, unused_id
+from .examples import Example, clean_entry, clean_text, cleaned, is_sentence, listed
+from .hierarchy import Concept, Hierarchy, unused_id
 
 Link = tuple[str | None, str]
 """A concept where it is shown: (parent, child). The parent of a root is None."""
 
 
-def parse_words(text: str) -> tuple[str, ...]:
-    """Typed or pasted words, separated by lines, commas or tabs."""
-    return clean_words(part.strip().strip('"') for part in re.split(r"[\n\r\t,，、]", text))
+def parse_words(text: str, texts: bool = False) -> tuple[str, ...]:
+    """Typed or pasted entries. Words are separated by lines, commas or tabs; with `texts`, only by lines.
+
+    A line that is a sentence stays whole either way.
+    """
+    entries = []
+    for line in re.split(r"[\n\r]", text):
+        parts = [part.strip().strip('"') for part in re.split(r"[\t,，、]", line)]
+        entries += [line] if texts or _is_one_sentence(line.strip(), parts) else parts
+    return tuple(dict.fromkeys(filter(None, map(clean_entry, entries))))
+
+
+def _is_one_sentence(line: str, parts: Sequence[str]) -> bool:
+    """Between the commas of a list stand only words and short phrases."""
+    sentences = sum(map(is_sentence, parts))
+    closed = line.endswith((".", "!", "?", "。", "！", "？")) and not line.endswith(("..", "etc."))
+    return "\t" not in line and (sentences >= len(parts) / 3 or (closed and sentences > 0))
+
+
+def _with_examples(concept: Concept, entries: Iterable[str | Example], suggested: bool = False) -> Concept:
+    words, details = listed(entries)
+    return concept._replace(words=words, details=details, exploratory=concept.exploratory or suggested)
+
+
+def _entries(concept: Concept) -> Sequence[str | Example]:
+    return concept.examples if concept.details else concept.words
 
 
 def _changed(hierarchy: Hierarchy, ids: Collection[str], change: Callable[[Concept], Concept]) -> Hierarchy:
@@ -89,9 +113,8 @@ def merge(hierarchy: Hierarchy, ids: Sequence[str]) -> Hierarchy:
     keeper = min(ids, key=hierarchy.depth.__getitem__)
     parts = [hierarchy[id] for id in dict.fromkeys([keeper, *ids])]
     below = set(hierarchy.subtree(*ids))
-    whole = parts[0]._replace(
+    whole = _with_examples(parts[0], (entry for part in parts for entry in _entries(part)))._replace(
         parents=tuple(dict.fromkeys(parent for part in parts for parent in part.parents if parent not in below)),
-        words=tuple(dict.fromkeys(word for part in parts for word in part.words)),
         exploratory=any(part.exploratory for part in parts),
     )
     merged = set(ids)
@@ -104,11 +127,9 @@ def merge(hierarchy: Hierarchy, ids: Sequence[str]) -> Hierarchy:
     return Hierarchy(whole if c.id == keeper else adopted(c) for c in hierarchy if c.id == keeper or c.id not in merged)
 
 
-def add_words(hierarchy: Hierarchy, id: str, words: Iterable[str], suggested: bool = False) -> Hierarchy:
+def add_words(hierarchy: Hierarchy, id: str, words: Iterable[str | Example], suggested: bool = False) -> Hierarchy:
     """`suggested` says that the model proposed this edit, which makes the verdict exploratory."""
-    concept = hierarchy[id]
-    together = tuple(dict.fromkeys([*concept.words, *clean_words(words)]))
-    return _changed(hierarchy, {id}, lambda c: c._replace(words=together, exploratory=c.exploratory or suggested))
+    return _changed(hierarchy, {id}, lambda c: _with_examples(c, [*_entries(c), *cleaned(words)], suggested))
 
 
 def remove_words(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], suggested: bool = False) -> Hierarchy:
@@ -116,8 +137,8 @@ def remove_words(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], sug
     unwanted = set(entries)
 
     def trimmed(concept: Concept) -> Concept:
-        words = tuple(word for word in concept.words if (concept.id, word) not in unwanted)
-        return concept._replace(words=words, exploratory=concept.exploratory or suggested)
+        kept = (entry for word, entry in zip(concept.words, _entries(concept)) if (concept.id, word) not in unwanted)
+        return _with_examples(concept, kept, suggested)
 
     return _changed(hierarchy, {id for id, _ in entries}, trimmed)
 
@@ -125,14 +146,72 @@ def remove_words(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], sug
 def move_words(
     hierarchy: Hierarchy, entries: Sequence[tuple[str, str]], target: str, suggested: bool = False
 ) -> Hierarchy:
+    details = {(id, example.label): example for id in dict(entries) for example in hierarchy[id].details}
     trimmed = remove_words(hierarchy, [entry for entry in entries if entry[0] != target], suggested)
-    return add_words(trimmed, target, (word for _, word in entries), suggested)
+    return add_words(trimmed, target, [details.get(entry, entry[1]) for entry in entries], suggested)
 
 
-def respell(hierarchy: Hierarchy, id: str, word: str, text: str) -> Hierarchy:
-    """Replace a word, in its place, with the words of `text`."""
-    words = [new for old in hierarchy[id].words for new in (parse_words(text) if old == word else (old,))]
-    return _changed(hierarchy, {id}, lambda concept: concept._replace(words=tuple(dict.fromkeys(words))))
+def reorder_words(hierarchy: Hierarchy, id: str, words: Sequence[str], row: int | None = None) -> Hierarchy:
+    """Put these of a concept's words, in this order, before the one now in `row`, or else last."""
+    concept, moved = hierarchy[id], dict.fromkeys(words)
+    entries = dict(zip(concept.words, _entries(concept)))
+    place = len(entries) if row is None else row
+    before, after = ([w for w in part if w not in moved] for part in (concept.words[:place], concept.words[place:]))
+    return _changed(hierarchy, {id}, lambda c: _with_examples(c, [entries[word] for word in (*before, *moved, *after)]))
+
+
+def _edited(
+    hierarchy: Hierarchy, entries: Collection[tuple[str, str]], edit: Callable[[Example], Iterable[Example]]
+) -> Hierarchy:
+    """Each (concept, word) is replaced, in its place, by what `edit` makes of its example."""
+    chosen = set(entries)
+
+    def changed(concept: Concept) -> Concept:
+        parts = (cleaned(edit(old)) if (concept.id, old.label) in chosen else [old] for old in concept.examples)
+        return _with_examples(concept, (entry for part in parts for entry in part))
+
+    return _changed(hierarchy, {id for id, _ in chosen}, changed)
+
+
+def respell(hierarchy: Hierarchy, id: str, word: str, text: str, texts: bool = False) -> Hierarchy:
+    """Replace a word with the words of `text`, or with `texts` with all of it. Its group and values stay.
+
+    So does its span, if those characters are still there.
+    """
+
+    def respelled(old: Example) -> list[Example]:
+        spellings = [text] if texts or old.focus else parse_words(text)
+        return [old._replace(text=new, focus=_span_in(new, old)) for new in spellings]
+
+    return _edited(hierarchy, [(id, word)], respelled)
+
+
+def _span_in(text: str, old: Example) -> tuple[int, int] | None:
+    if old.focus is None:
+        return None
+    start, end = old.focus
+    spans = [found.span() for found in re.finditer(re.escape(old.text[start:end]), text)]
+    shifts = (0, len(text) - len(old.text))  # the edit came after the span, or before it
+    return min(spans, key=lambda span: min(abs(span[0] - start - shift) for shift in shifts), default=None)
+
+
+def set_focus(hierarchy: Hierarchy, id: str, word: str, focus: tuple[int, int] | None) -> Hierarchy:
+    """Mark the span of the example's text that is read. This changes its label."""
+    return _edited(hierarchy, [(id, word)], lambda old: [old._replace(focus=focus)])
+
+
+def set_group(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], group: str | None) -> Hierarchy:
+    return _edited(hierarchy, entries, lambda old: [old._replace(group=group)])
+
+
+def set_value(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], name: str, value: float | None) -> Hierarchy:
+    """None removes it."""
+
+    def valued(old: Example) -> list[Example]:
+        others = [pair for pair in old.values if pair[0] != clean_text(name)]
+        return [old._replace(values=tuple(others if value is None else [*others, (name, value)]))]
+
+    return _edited(hierarchy, entries, valued)
 
 
 def graft(hierarchy: Hierarchy, branch: Hierarchy, parent: str | None) -> Hierarchy:

@@ -1,12 +1,12 @@
 """An immutable hierarchy of concepts, in which a concept may have several parents."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ..base import limits
 from ..base.errors import InputError
+from .examples import Example, clean_text, cleaned, listed, mostly_sentences
 
 
 class Concept(NamedTuple):
@@ -14,21 +14,23 @@ class Concept(NamedTuple):
     name: str
     parents: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
+    """The label of each example, in the listed order. Without a marked span, that is its text."""
     colour: str | None = None
     exploratory: bool = False
     """Its words were edited on the model's own suggestions."""
+    details: tuple[Example, ...] = ()
+    """The examples that have a span, a group or values. A plain word costs only its string."""
 
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        """One for each of `words`."""
+        detailed = {example.label: example for example in self.details}
+        return tuple(detailed.get(word) or Example(word) for word in self.words)
 
-def clean_text(text: str) -> str:
-    """One line in NFC, without the invisible characters that spreadsheets and web pages leave behind."""
-    if not text.isprintable():
-        text = "".join(
-            " " if letter.isspace() else letter
-            for letter in text
-            if letter.isspace() or not (letter in "\ufeff\u200b\u00ad" or unicodedata.category(letter) in ("Cc", "Cs"))
-        )
-    limits.check_limit(len(text), limits.WORD_LENGTH, "characters in a word or name")
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    def listing(self, entries: Iterable[str | Example]) -> Self:
+        """With these examples, cleaned, in the place of its own."""
+        words, details = listed(cleaned(entries))
+        return self._replace(words=words, details=details)
 
 
 def clean_words(words: Iterable[str]) -> tuple[str, ...]:
@@ -135,6 +137,20 @@ class Hierarchy:
     def words(self) -> list[str]:
         """Every word once."""
         return list(dict.fromkeys(word for concept in self for word in concept.words))
+
+    @cached_property
+    def details(self) -> dict[str, Example]:
+        """By label, the examples that have a span, a group or values in any concept."""
+        return {example.label: example for example in listed(e for concept in self for e in concept.details)[1]}
+
+    def example(self, label: str) -> Example:
+        return self.details.get(label) or Example(label)
+
+    @cached_property
+    def holds_sentences(self) -> bool:
+        """Whether any example has a marked span, or most are sentences."""
+        marked = any(example.focus for concept in self for example in concept.details)
+        return marked or mostly_sentences([word for concept in self for word in concept.words])
 
     def subtree(self, *ids: str) -> list[str]:
         """The concepts and all their descendants."""

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Discriminator, Field, StrictInt, Tag, ValidationError
 
 from ..base.errors import InputError
 from ..base.files import user_path, write_bytes
 from ..base.outputs import holds_project, output_path
-from ..base.settings import Frozen, Settings, explain
+from ..base.settings import Frozen, Settings, SpaceSpec, explain
+from .examples import Example
 from .figures import Figure
-from .hierarchy import Concept, Hierarchy, clean_text, clean_words
+from .hierarchy import Concept, Hierarchy, clean_text
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,16 @@ class Project:
     description: str = ""
     read_from: tuple[Path, ...] = field(default=(), compare=False)
     """The files that it was made from, which no output may replace."""
+
+    @property
+    def reads_texts(self) -> bool:
+        """Whether its examples are read as texts, and not as words."""
+        return self.hierarchy.holds_sentences if self.settings.examples == "auto" else self.settings.examples == "texts"
+
+    @property
+    def space(self) -> SpaceSpec:
+        """The space that its examples are read in."""
+        return self.settings.text_space if self.reads_texts else self.settings.space
 
     def also_read_from(self, *files: str | Path | None) -> Self:
         return replace(self, read_from=(*self.read_from, *(user_path(file).absolute() for file in files if file)))
@@ -48,10 +59,7 @@ class Project:
             "settings": self.settings.model_dump(mode="json"),
             "excluded": self.excluded,
             "figures": [figure.model_dump(mode="json", exclude_defaults=True) for figure in self.figures],
-            "concepts": [
-                {key: value for key, value in concept._asdict().items() if value not in (None, False)}
-                for concept in self.hierarchy
-            ],
+            "concepts": [_concept_data(concept) for concept in self.hierarchy],
         }
         kept = {key: value for key, value in saved.items() if value or key in ("name", "concepts")}
         return json.dumps(kept, indent=indent, ensure_ascii=False) + "\n"
@@ -63,17 +71,49 @@ class Project:
         write_bytes(output_path(path, sources, force, content=content), content)
 
 
+def _concept_data(concept: Concept) -> dict[str, Any]:
+    data = concept._asdict()
+    if data.pop("details"):
+        data["words"] = [_example_data(example) for example in concept.examples]
+    return {key: value for key, value in data.items() if value not in (None, False)}
+
+
+def _example_data(example: Example) -> str | dict[str, Any]:
+    data = {**example._asdict(), "values": dict(example.values)}
+    return example.text if example.is_plain else {key: value for key, value in data.items() if value}
+
+
+class _SavedExample(Frozen):
+    text: str
+    focus: tuple[StrictInt, StrictInt] | None = None
+    group: str | StrictInt | None = None
+    values: dict[str, float] = Field(default_factory=dict)
+
+    def example(self) -> Example:
+        return Example(self.text, self.focus, None if self.group is None else str(self.group), (*self.values.items(),))
+
+
+_SavedEntry = Annotated[
+    Annotated[str, Tag("word")] | Annotated[_SavedExample, Tag("example")],
+    Discriminator(lambda entry: "example" if isinstance(entry, dict) else "word"),
+]
+
+
 class _SavedConcept(Frozen):
     id: str = Field(min_length=1)
     name: str | None = None
     parents: tuple[str, ...] = ()
-    words: tuple[str, ...] = ()
+    words: tuple[_SavedEntry, ...] = ()
     colour: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] | None = None
     exploratory: bool = False
 
-    def concept(self) -> Concept:
+    def concept(self, format: int) -> Concept:
         name, parents = clean_text(self.name or self.id), tuple(dict.fromkeys(self.parents))
-        return Concept(self.id, name, parents, clean_words(self.words), self.colour, self.exploratory)
+        concept = Concept(self.id, name, parents, (), self.colour, self.exploratory)
+        entries = [entry if isinstance(entry, str) else entry.example() for entry in self.words]
+        if format == 1:
+            entries = [clean_text(entry) if isinstance(entry, str) else entry for entry in entries]
+        return concept.listing(entries)
 
 
 class _SavedProject(Frozen):
@@ -104,5 +144,8 @@ def project_from_data(data: dict[str, Any], origin: str) -> Project:
         saved = _SavedProject.model_validate(data)
     except ValidationError as error:
         raise InputError(f"{origin} is not a valid project. Correct {explain(error)}.") from error
-    hierarchy = Hierarchy(concept.concept() for concept in saved.concepts)
-    return Project(saved.name, hierarchy, saved.settings, saved.excluded, saved.figures, saved.description)
+    hierarchy = Hierarchy(concept.concept(saved.format) for concept in saved.concepts)
+    project = Project(saved.name, hierarchy, saved.settings, saved.excluded, saved.figures, saved.description)
+    if saved.format == 1 and project.settings.examples == "auto" and project.reads_texts:
+        return project.with_settings(examples="words")  # format 1 knew only words, however long
+    return project

@@ -15,7 +15,7 @@ from conceptlens.engine.concepts.wordnet import wordnet
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2, "anything": 1}, "newer ConceptLens"),
+        ({"format": 3, "anything": 1}, "newer ConceptLens"),
         ({"concepts": [{"id": "a"}, {"id": "a"}]}, "Two concepts"),
         ({"concepts": [{"id": "a", "parents": ["b"]}]}, "does not exist"),
         ({"concepts": [{"id": "a", "parents": ["b"]}, {"id": "b", "parents": ["a"]}]}, "own ancestor"),
