@@ -1,6 +1,8 @@
 """What some sources need besides the project: word pairs, prompts, and vectors from a file."""
 
 import re
+import zipfile
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,6 +16,12 @@ from ...base.errors import InputError, explaining_os_errors
 from ...base.files import read_text, user_path
 from ...concepts.hierarchy import clean_text
 from ...concepts.importers.sheets import delimited_rows
+from ...spaces.space import SpaceInfo
+from .origin import check_origin
+
+_AUTOENCODER_FILES = ("sae_weights.safetensors", "sae.safetensors", "params.npz")
+"""As SAELens, sparsify and Gemma Scope name them."""
+_TENSOR_NAMES = {"add": ("add", "W_dec"), "read": ("read", "W_enc", "encoder.weight")}
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,7 @@ class Inputs:
     toward_prompts: tuple[str, ...] = ()
     away_prompts: tuple[str, ...] = ()
     vectors: str = ""
-    """A .npy or safetensors file, or a sparse autoencoder's folder."""
+    """A .npy, .npz or safetensors file, or a sparse autoencoder's folder."""
     role: Literal["add", "read"] = "add"
     """Whether the file's vectors are added to a state, as a decoder's are, or read one, as a probe does."""
 
@@ -62,26 +70,42 @@ def read_pairs(path: Path) -> dict[str, list[tuple[str, str]]]:
 
 def vectors_file(source: str) -> Path:
     path = user_path(source)
-    return path / "sae_weights.safetensors" if path.is_dir() else path
+    if not path.is_dir():
+        return path
+    return next((path / name for name in _AUTOENCODER_FILES if (path / name).exists()), path / _AUTOENCODER_FILES[0])
 
 
-def read_vectors(path: Path, role: str, width: int) -> Tensor:
-    """One vector a row. In the SAELens layout W_dec is added to a state, and W_enc, transposed, reads one."""
+def _for_role(file: str, names: Sequence[str], tensor: Callable[[str], Tensor], role: str) -> Tensor:
+    """A decoder is added to a state and an encoder reads one. W_enc alone holds a vector a column."""
+    known = [name for name in _TENSOR_NAMES[role] if name in names]
+    if not known and len(names) != 1:
+        raise InputError(f"{file} holds {len(names)} tensors. Keep one, or name it {_TENSOR_NAMES[role][1]}.")
+    name = (known or names)[0]
+    return tensor(name).t() if name == "W_enc" else tensor(name)
+
+
+def _stored(path: Path, role: str) -> Tensor:
+    if path.suffix == ".npy":
+        return torch.from_numpy(np.load(path, mmap_mode="r", allow_pickle=False).astype(np.float32))
+    if path.suffix == ".npz":
+        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+            return _for_role(path.name, arrays.files, lambda name: torch.from_numpy(arrays[name]), role).float()
+    with safe_open(path, "pt") as file:
+        return _for_role(path.name, list(file.keys()), file.get_tensor, role).float()
+
+
+def read_vectors(path: Path, role: str, space: SpaceInfo) -> Tensor:
+    """One vector a row, if they fit this space."""
     try:
         with explaining_os_errors(f"read {path}"):
             path.stat()
-            if path.suffix == ".npy":
-                vectors = torch.from_numpy(np.load(path, mmap_mode="r", allow_pickle=False).astype(np.float32))
-            else:
-                with safe_open(path, "pt") as file:
-                    names = list(file.keys())
-                    known = [name for name in (role, "W_dec" if role == "add" else "W_enc") if name in names]
-                    if not known and len(names) != 1:
-                        raise InputError(f"{path.name} holds {len(names)} tensors. Keep one, or name it W_dec.")
-                    vectors = file.get_tensor((known or names)[0]).float()
-                    vectors = vectors.T if known == ["W_enc"] else vectors
-    except (SafetensorError, ValueError, EOFError, AttributeError) as error:
-        raise InputError(f"{path.name} is not a whole .npy or safetensors file of numbers. Save it again.") from error
+            check_origin(path, role, space)
+            vectors = _stored(path, role)
+    except (SafetensorError, zipfile.BadZipFile, ValueError, TypeError, EOFError, AttributeError) as error:
+        raise InputError(
+            f"{path.name} is not a whole .npy, .npz or safetensors file of numbers. Save it again."
+        ) from error
+    width = space.width
     vectors = torch.atleast_2d(vectors.squeeze())
     if vectors.ndim == 2 and vectors.shape[1] != width == vectors.shape[0]:
         vectors = vectors.T

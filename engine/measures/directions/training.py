@@ -117,5 +117,5 @@ def _last_states(space: Space, spec: SpaceSpec, prompts: tuple[str, ...], task: 
 @remembered
 def _dictionary(space: Space, path: Path, role: str, task: Task) -> Tensor:
     whiten = space.whitening.from_addend if role == "add" else space.whitening.from_reader
-    chunks = task.each("Whitening the vectors", read_vectors(path, role, space.info.width).split(2048))
+    chunks = task.each("Whitening the vectors", read_vectors(path, role, space.info).split(2048))
     return torch.cat([unit(whiten(chunk.to(space.device))) for chunk in chunks])
