@@ -1,23 +1,32 @@
 """A project's numbers in one space, as frozen plain data."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from ..base import limits
 from ..base.task import default_task
 from ..concepts.project import Project
 from ..concepts.words import Match, tokens_of
 from ..geometry.estimators import MIN_TOKENS
 from ..spaces.basis import SymmetricBasis
 from ..spaces.space import SpaceInfo
-from .relations import chain_relation, child_relation, many_cosines
+from .relations import Relation, chain_relation, child_relation
 from .study import Study
-from .verdicts.judge import judge_concepts, judge_edges
-from .verdicts.outcomes import Outcome, Verdict, WordFit
+from .verdicts.judge import about, judge_concepts, outcomes_in, run_tests, sentence_of
+from .verdicts.outcomes import Outcome, Tested, Verdict, WordFit
+from .verdicts.table import TESTS
+from .verdicts.usable import layer_would_help
 from .verdicts.word_fit import word_fits
+
+_LINKS_A_STEP = 1024
+Link = TypeVar("Link", bound=tuple[str, ...])
 
 
 @dataclass(frozen=True)
@@ -44,18 +53,19 @@ class ConceptResult:
 
 
 @dataclass(frozen=True)
-class EdgeResult:
+class EdgeResult(Tested):
     parent: str
     child: str
     cosine_a: float | None
     note: str = ""
     """Why there is no cosine."""
-    related: Outcome | None = None
     sentence: str = ""
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Tested):
+    """Its own `outcomes` are those of the tests of the whole tree."""
+
     project: Project = field(repr=False)
     space: SpaceInfo
     matches: Mapping[str, Match] = field(repr=False)
@@ -69,10 +79,26 @@ class Analysis:
     """Relation d, by (grandparent, parent, child)."""
     basis: SymmetricBasis = field(repr=False, compare=False)
     judged: bool = False
+    sentence: str = ""
+    """What the tests of the whole tree found."""
     fits: Mapping[str, Mapping[str, WordFit]] = field(default_factory=dict, repr=False)
 
     def __getitem__(self, name: str) -> ConceptResult:
         return self.concepts[self.project.hierarchy.find(name)]
+
+    def results_of(self, test: str) -> list[Outcome | None]:
+        """A test's outcome for each concept, for each edge, or for the one tree."""
+        units: dict[str, Iterable[Tested | None]] = {
+            "concept": (result.verdict for result in self.concepts.values()),
+            "edge": self.edges.values(),
+            "tree": [self],
+        }
+        return [tested.outcomes.get(test) if tested else None for tested in units[TESTS[test].unit]]
+
+    def beside(self, parent: str | None, id: str) -> dict[str, Outcome]:
+        """The outcomes that stand in a concept's row: its own, and those of its edge from `parent`."""
+        verdict = self.concepts[id].verdict
+        return {**(verdict.outcomes if verdict else {}), **(self.edges[parent, id].outcomes if parent else {})}
 
     @property
     def mean(self) -> np.ndarray:
@@ -90,7 +116,10 @@ def finite(value: float) -> float | None:
 
 def measure(study: Study) -> Analysis:
     """The quick part: coverage, concept vectors and relations a and d."""
-    ids, links = study.hierarchy.order, study.hierarchy.edges
+    hierarchy = study.hierarchy
+    ids, links = hierarchy.order, hierarchy.edges
+    size = sum(1 + len(hierarchy[parent].parents) for parent, _ in links)
+    limits.check_limit(size, limits.LINKS, "edges and chains of three concepts")
     vectors = study.vectors(ids)
     concepts = {}
     for id, vector, norm in zip(ids, vectors.cpu().numpy(), vectors.norm(dim=1).tolist()):
@@ -105,39 +134,53 @@ def measure(study: Study) -> Analysis:
             norm=norm or None,
             working_vector=vector,
             basis=study.space.basis,
-            note="" if norm else _why_no_vector(tokens),
+            note="" if norm else _why_no_vector(study, id, tokens),
         )
-    by_id = dict(zip(ids, vectors))
     edges = {}
-    for (parent, child), cosine in zip(links, many_cosines([child_relation(*link) for link in links], by_id).tolist()):
+    for (parent, child), cosine in _cosines(study, child_relation("0", "1"), links, vectors).items():
         same = f"{study.name(child)} has the same tokens as {study.name(parent)}, so there is no difference vector."
-        note = "" if math.isfinite(cosine) else concepts[child].note or concepts[parent].note or same
-        edges[parent, child] = EdgeResult(parent, child, finite(cosine), note)
-    triples = [(top, parent, child) for parent, child in links for top in study.hierarchy[parent].parents]
-    chains = dict(
-        zip(triples, map(finite, many_cosines([chain_relation(*triple) for triple in triples], by_id).tolist()))
-    )
+        note = "" if cosine is not None else concepts[child].note or concepts[parent].note or same
+        edges[parent, child] = EdgeResult(parent, child, cosine, note)
+    triples = [(top, parent, child) for parent, child in links for top in hierarchy[parent].parents]
+    chains = _cosines(study, chain_relation("0", "1", "2"), triples, vectors)
     left_out = sum(not match.word.tokens for match in study.matches.values())
     space = study.space
     return Analysis(study.project, space.info, study.matches, concepts, edges, left_out, chains, space.basis)
 
 
-def _why_no_vector(tokens: int) -> str:
+def _cosines(study: Study, relation: Relation, links: Sequence[Link], vectors: Tensor) -> dict[Link, float | None]:
+    """One relation along each link, in steps of bounded memory. The relation names a concept by its place in a link."""
+    row = {id: number for number, id in enumerate(study.hierarchy.order)}
+    values: list[float] = []
+    for start in range(0, len(links), _LINKS_A_STEP):
+        study.task.check()
+        rows = [[row[id] for id in link] for link in links[start : start + _LINKS_A_STEP]]
+        roles = vectors[torch.tensor(rows, device=vectors.device).T]
+        values += relation.cosine({str(place): role for place, role in enumerate(roles)}).tolist()
+    return dict(zip(links, map(finite, values)))
+
+
+def _why_no_vector(study: Study, id: str, tokens: int) -> str:
     if tokens < MIN_TOKENS:
         has = f"{tokens} token{'' if tokens == 1 else 's'}"
-        return f"It has {has}, and a vector needs {MIN_TOKENS}. Add common single words, or use a layer."
+        cure = "Add common single words, or use a layer" if layer_would_help(study, id) else "Add words"
+        return f"It has {has}, and a vector needs {MIN_TOKENS}. {cure}."
     return f"The fitted 70% of its words has fewer than {MIN_TOKENS} tokens. Add words, or use the whole fit."
 
 
 def with_verdicts(analysis: Analysis, study: Study) -> Analysis:
-    verdicts, related = judge_concepts(study), judge_edges(study)
+    findings = run_tests(study)
+    verdicts, tree = judge_concepts(study, findings), about(findings, "tree", None)
+    edges = {}
+    for link, edge in study.task.checking(analysis.edges.items()):
+        found = about(findings, "edge", link)
+        edges[link] = replace(edge, outcomes=outcomes_in(found), sentence=sentence_of(found))
     return replace(
         analysis,
         concepts={id: replace(result, verdict=verdicts[id]) for id, result in analysis.concepts.items()},
-        edges={
-            link: replace(edge, related=related[link].outcome, sentence=related[link].sentence)
-            for link, edge in analysis.edges.items()
-        },
+        edges=edges,
+        outcomes=outcomes_in(tree),
+        sentence=sentence_of(tree),
         judged=True,
     )
 

@@ -1,16 +1,21 @@
-"""A methods paragraph, made from the settings that were actually used."""
+"""A methods paragraph, written from what ran."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..base.registry import CONTROLS, ESTIMATORS
-from ..measures.verdicts.outcomes import DRAWS, LEAST_COHERENCE, LEAST_WORDS, LEVEL, MANY_DRAWS
+from ..base.registry import ESTIMATORS
+from ..measures.verdicts.table import TESTS
 
 if TYPE_CHECKING:
     from ..measures.analysis import Analysis
 
+Measured = tuple[str, Any, Any]
+"""A view's name, its options and its frozen result."""
 
-def methods_paragraph(analysis: "Analysis") -> str:
+
+def methods_paragraph(analysis: "Analysis", measured: Sequence[Measured] = ()) -> str:
+    """Names only the tests that gave an outcome, and adds the `method` of each measured result that has one."""
     project, space = analysis.project, analysis.space
     settings = project.settings
     model = f"{space.model} (revision {space.revision})" if space.revision else space.model
@@ -50,20 +55,14 @@ def methods_paragraph(analysis: "Analysis") -> str:
         f"We excluded the tokens {', '.join(project.excluded)}." if project.excluded else "",
         f"Vectors were {product}.",
         f"Each concept's vector was estimated by {estimator}, from {fit}, its descendants' included.",
-        f"The geometry was compared with a control of {CONTROLS[settings.control].title}.",
-        f"Concepts with at least {LEAST_WORDS} words were tested for distinctness against re-dealt sibling words",
-        f"and for coherence against random words from {background} (effect at least {LEAST_COHERENCE})"
-        if settings.english or settings.background
-        else "(coherence was not tested, for want of a background in their language)",
-        (
-            f"with {DRAWS:,} draws, or {MANY_DRAWS:,} where the correction needed them, "
-            f"at a Benjamini-Hochberg level of {LEVEL}."
+        *(
+            test.sentence.format(background=background)
+            for name, test in TESTS.items()
+            if any(analysis.results_of(name))
         ),
-        f"Edges were tested against WordNet 3.0 categories at an uncorrected level of {LEVEL}."
-        if settings.english
-        else "",
-        f"The words of {', '.join(exploratory)} were edited on the model's suggestions, so those tests are exploratory."
-        if exploratory
+        *dict.fromkeys(getattr(result, "method", "") for _, _, result in measured),
+        f"We edited {', '.join(exploratory)} on the model's suggestions, so those tests are exploratory."
+        if exploratory and analysis.judged
         else "",
         f"The seed was {settings.seed}.",
     ]

@@ -18,9 +18,10 @@ from ..base.task import Task, default_task
 from ..concepts.project import Project
 from ..measures.analysis import Analysis
 from ..measures.study import files_read
-from ..measures.verdicts.outcomes import Outcome
-from .methods import methods_paragraph
-from .summary import tidy_rows, to_json
+from ..measures.verdicts.outcomes import QUALIFIERS, Outcome
+from ..measures.verdicts.table import TESTS, StatisticalTest
+from .methods import Measured, methods_paragraph
+from .summary import better_name, tidy_rows, to_json
 
 FORMAT = 1
 SUFFIXES = (".h5", ".hdf5", ".json", ".csv")
@@ -34,8 +35,18 @@ def results_path(project: Project, name: str | Path, force: bool) -> Path:
     return output_path(name, files_read(project), force)
 
 
-def save_results(analysis: Analysis, target: str | Path, task: Task | None = None, *, force: bool = False) -> None:
-    """As HDF5, JSON or CSV, by the name's ending. With `force` it may replace a project."""
+def save_results(
+    analysis: Analysis,
+    target: str | Path,
+    task: Task | None = None,
+    *,
+    force: bool = False,
+    measured: Sequence[Measured] = (),
+) -> None:
+    """As HDF5, JSON or CSV, by the name's ending. With `force` it may replace a project.
+
+    `measured` adds the results of views to HDF5 and JSON.
+    """
     path = results_path(analysis.project, target, force)
     if path.suffix.lower() == ".csv":
         write_bytes(path, records_to_csv(tidy_rows(analysis)))
@@ -43,10 +54,12 @@ def save_results(analysis: Analysis, target: str | Path, task: Task | None = Non
         write_text(path, json.dumps(to_json(analysis), indent=1, ensure_ascii=False, allow_nan=False))
     else:
         with writing_hdf5(path) as file:
-            write_analysis(file, analysis, task or default_task())
+            write_analysis(file, analysis, task or default_task(), measured=measured)
 
 
-def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: bool = True) -> None:
+def write_analysis(
+    root: h5py.Group, analysis: Analysis, task: Task, whitener: bool = True, measured: Sequence[Measured] = ()
+) -> None:
     space = analysis.space
     project = analysis.project.pinned(space.model, space.revision)
     root.attrs.update({"description": "ConceptLens results", "format": FORMAT, "seed": project.settings.seed})
@@ -54,7 +67,7 @@ def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: b
     put(root, "project", project.to_json(), "The project file, as JSON, with the model's revision pinned.", str)
     put(root, "settings", project.settings.model_dump_json(), "Every setting, as JSON.", str)
     put(root, "versions", json.dumps({name: version(name) for name in _LIBRARIES}), "Library versions, as JSON.", str)
-    put(root, "methods", methods_paragraph(analysis), "The method, as a paragraph.", str)
+    put(root, "methods", methods_paragraph(analysis, measured), "The method, as a paragraph.", str)
 
     whitening = add_group(root, "space", "A model's row r has the whitened vector (r - mean) @ whitener.")
     put(whitening, "mean", analysis.mean, "The mean row.", np.float32)
@@ -90,14 +103,10 @@ def write_analysis(root: h5py.Group, analysis: Analysis, task: Task, whitener: b
         "Relation d: cos(parent - grandparent, child - parent). NaN if undefined.",
     )
 
-    verdicts = [result.verdict for result in analysis.concepts.values()]
     tests = add_group(root, "tests", "Each test's statistic, null sample and result. NaN where it was not run.")
-    about = "By concept. Mean cosine between its words, against random words. The effect is an AUC."
-    _write_test(add_group(tests, "coherent", about), [verdict.coherent if verdict else None for verdict in verdicts])
-    about = "By concept. Squared distance from its siblings' mean, against re-dealt words. The effect is an AUC."
-    _write_test(add_group(tests, "distinct", about), [verdict.distinct if verdict else None for verdict in verdicts])
-    about = "By edge. Cosine with the parent's other words, against WordNet categories. The effect is that cosine."
-    _write_test(add_group(tests, "related", about), [edge.related for edge in edges])
+    for name, test in TESTS.items():
+        about = f"By {test.unit}. {test.question} The {test.statistic}, against {test.null}. Effect: {test.effect}."
+        _write_test(add_group(tests, name, about), test, analysis.results_of(name))
 
 
 def _write_concepts(root: h5py.Group, analysis: Analysis, task: Task) -> None:
@@ -122,7 +131,7 @@ def _write_concepts(root: h5py.Group, analysis: Analysis, task: Task) -> None:
         group,
         "qualifiers",
         [v and " ".join(v.qualifiers) for v in verdicts],
-        "Any of broad, spelling and exploratory.",
+        f"Any of {', '.join(QUALIFIERS)}.",
         str,
     )
     put(
@@ -145,7 +154,8 @@ def _write_words(root: h5py.Group, analysis: Analysis) -> None:
     put(group, "text", [text for _, _, text in entries], "The word as typed.", str)
     put(group, "left_out", [match.reason for match in matches], "Why it was left out. Empty if it was used.", str)
     put(group, "typicality", [fit and fit.typicality for fit in fits], "Its cosine with the concept's other words.")
-    put(group, "fits_better", [fit and fit.better for fit in fits], "The id of a sibling that it is nearer to.", str)
+    better = [better_name(analysis, id, text) for _, id, text in entries]
+    put(group, "fits_better", better, "The name of a concept that it fits better.", str)
     used = [(row, *token) for row, match in enumerate(matches) for token in zip(match.word.tokens, match.labels)]
     group = add_group(root, "tokens", "One row for each token that a word used.")
     put(group, "word", [row for row, _, _ in used], "The word's row in /words.", int)
@@ -156,15 +166,18 @@ def _write_words(root: h5py.Group, analysis: Analysis) -> None:
     put(group, "label", [label for _, _, label in used], "The token as text.", str)
 
 
-def _write_test(group: h5py.Group, outcomes: Sequence[Outcome | None]) -> None:
+def _write_test(group: h5py.Group, test: StatisticalTest, outcomes: Sequence[Outcome | None]) -> None:
     for name, description in (
         ("observed", "The statistic."),
         ("effect", "The effect size."),
         ("p", "(k + 1) / (B + 1), where k of the B null values reach the statistic."),
-        ("q", "Benjamini-Hochberg value over the tree. NaN for edges, which are not corrected."),
+        ("q", "Benjamini-Hochberg value over the tree. NaN for a test that is not corrected."),
     ):
         put(group, name, [outcome and getattr(outcome, name) for outcome in outcomes], description)
     put(group, "passed", [bool(outcome and outcome.passed) for outcome in outcomes], "Whether it passed.", bool)
+    for name, description in (("verdict", "The result in a word."), ("rival", "The id of its nearest rival.")):
+        if name in test.extras:
+            put(group, name, [outcome and getattr(outcome, name) for outcome in outcomes], description, str)
     nulls = [outcome.null if outcome else np.empty(0) for outcome in outcomes]
     put(group, "null", np.concatenate(nulls or [np.empty(0)]), "All the null samples, one after another.", np.float32)
     put(

@@ -4,14 +4,26 @@ from dataclasses import asdict
 from typing import Any
 
 from ..measures.analysis import Analysis, ConceptResult, EdgeResult
-from ..measures.verdicts.outcomes import Outcome
+from ..measures.verdicts.outcomes import Outcome, Tested
+from ..measures.verdicts.table import TESTS, Unit, of_unit
 
 
 def _outcome(outcome: Outcome | None) -> dict[str, Any] | None:
     if outcome is None:
         return None
     numbers = {"effect": outcome.effect, "p": outcome.p, "q": outcome.q, "observed": outcome.observed}
-    return {**{key: value for key, value in numbers.items() if value is not None}, "passed": outcome.passed}
+    fields = numbers | {"passed": outcome.passed, "rival": outcome.rival, "verdict": outcome.verdict}
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _tests(unit: Unit, tested: Tested | None) -> dict[str, Any]:
+    return {name: _outcome(tested.outcomes.get(name) if tested else None) for name in of_unit(unit)}
+
+
+def better_name(analysis: Analysis, id: str, word: str) -> str | None:
+    """The name of the concept that one of a concept's words fits better."""
+    fit = analysis.fits.get(id, {}).get(word)
+    return analysis.concepts[fit.better].name if fit and fit.better else None
 
 
 def _concept(analysis: Analysis, result: ConceptResult) -> dict[str, Any]:
@@ -23,8 +35,7 @@ def _concept(analysis: Analysis, result: ConceptResult) -> dict[str, Any]:
         "note": result.note or None,
         "verdict": verdict and verdict.label,
         "qualifiers": list(verdict.qualifiers) if verdict else [],
-        "coherent": _outcome(verdict.coherent if verdict else None),
-        "distinct": _outcome(verdict.distinct if verdict else None),
+        **_tests("concept", verdict),
         "twin": verdict and verdict.twin,
         "sentence": verdict and verdict.sentence,
         "suggestions": list(verdict.suggestions) if verdict else [],
@@ -34,7 +45,7 @@ def _concept(analysis: Analysis, result: ConceptResult) -> dict[str, Any]:
                 "tokens": list(match.labels),
                 "other_spelling": match.respelled,
                 "typicality": fits[text].typicality if text in fits else None,
-                "fits_better": fits[text].better if text in fits else None,
+                "fits_better": better_name(analysis, result.id, text),
             }
             for text, match in own.items()
             if match.word.tokens
@@ -49,7 +60,7 @@ def _edge(edge: EdgeResult) -> dict[str, Any]:
         "child": edge.child,
         "cosine_a": edge.cosine_a,
         "note": edge.note or None,
-        "related": _outcome(edge.related),
+        **_tests("edge", edge),
         "sentence": edge.sentence or None,
     }
 
@@ -62,6 +73,8 @@ def to_json(analysis: Analysis) -> dict[str, Any]:
         "settings": analysis.project.settings.model_dump(mode="json"),
         "concepts": [_concept(analysis, result) for result in analysis.concepts.values()],
         "edges": [_edge(edge) for edge in analysis.edges.values()],
+        **_tests("tree", analysis),
+        "sentence": analysis.sentence or None,
     }
 
 
@@ -72,16 +85,12 @@ def tidy_rows(analysis: Analysis) -> list[dict[str, Any]]:
         verdict = result.verdict
         for parent in analysis.project.hierarchy[id].parents or (None,):
             edge = analysis.edges[parent, id] if parent else None
-            tests = {
-                "coherent": verdict and verdict.coherent,
-                "distinct": verdict and verdict.distinct,
-                "related": edge and edge.related,
-            }
             row = {key: getattr(result, key) for key in ("id", "name", "words", "found", "tokens", "norm")}
             row |= {"parent": parent, "verdict": verdict and verdict.label, "cosine_a": edge and edge.cosine_a}
             row["qualifiers"] = " ".join(verdict.qualifiers) if verdict else ""
-            for test, outcome in tests.items():
-                numbers = ("effect", "p") if test == "related" else ("effect", "p", "q")
-                row |= {f"{test}_{number}": outcome and getattr(outcome, number) for number in numbers}
+            outcomes = {**analysis.beside(parent, id), **analysis.outcomes}
+            for name, test in TESTS.items():
+                for column in ("effect", "p", *test.extras):
+                    row[f"{name}_{column}"] = getattr(outcomes.get(name), column, None)
             rows.append(row)
     return rows

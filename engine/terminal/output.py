@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ..base.task import Progress, Task
+from ..measures.verdicts.table import LEAST_WORDS, of_unit
 
 if TYPE_CHECKING:
     from ..measures.analysis import Analysis
@@ -74,7 +75,7 @@ def print_analysis(analysis: "Analysis") -> None:
         f"{analysis.project.name} in {where} of {space.model} (rank {space.rank:,} of {space.width:,}, "
         f"{space.device})\n"
     )
-    rows, notes = [], []
+    rows, notes, tests = [], [], of_unit("concept", "edge")
     for id, result in analysis.concepts.items():
         verdict = result.verdict
         assert verdict is not None
@@ -82,7 +83,7 @@ def print_analysis(analysis: "Analysis") -> None:
             edge = analysis.edges[parent, id] if parent else None
             name = "  " * hierarchy.depth[id] + result.name
             name += f" (under {hierarchy[parent].name})" if parent and len(hierarchy[id].parents) > 1 else ""
-            tests = map(_test, (verdict.coherent, verdict.distinct, edge.related if edge else None))
+            outcomes = analysis.beside(parent, id)
             rows.append(
                 (
                     name,
@@ -90,15 +91,15 @@ def print_analysis(analysis: "Analysis") -> None:
                     result.tokens,
                     result.norm,
                     edge and edge.cosine_a,
-                    *tests,
+                    *(_test(outcomes.get(test)) for test in tests),
                     verdict.badge,
                 )
             )
-        if result.note or verdict.twin:
+        if result.note or verdict.twin or (verdict.label == "too-few" and result.found >= LEAST_WORDS):
             notes.append(f"{result.name}: {result.note or verdict.sentence}")
-    print_table(
-        ("concept", "words", "tokens", "norm", "cos a", "coherent, q", "distinct, q", "related, p", "verdict"), rows
-    )
+    headings = (f"{name}, {'q' if 'q' in test.extras else 'p'}" for name, test in tests.items())
+    print_table(("concept", "words", "tokens", "norm", "cos a", *headings, "verdict"), rows)
+    notes += [analysis.sentence] * bool(analysis.sentence)
     notes.append("Relation a is near zero for any word lists. A failed test is no evidence, not proof of absence.")
     if left_out := analysis.left_out:
         cure = " --layer N uses them all." if space.layer is None and space.layers else ""

@@ -1,6 +1,7 @@
 """Coherent: do a concept's words share a direction? And is that direction its own?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,14 @@ from ...geometry.batches import Sets, sizes_of, sums_of
 from ...geometry.linalg import unit
 from ...geometry.statistics import coherence_effects, mean_cosine, p_value
 from ...spaces.space import Space, project_rows
-from .background import Background, sample_of
-from .outcomes import DRAWS, Outcome
+from ..study import Study
+from .background import Background, background_of, sample_of
+from .correction import corrected
+from .outcomes import Finding, Outcome
 from .spelling import spelling_effects, spelling_vectors
+from .suggestions import without_pieces
+from .table import DRAWS, LEAST_COHERENCE, MANY_DRAWS
+from .usable import large_enough
 
 _NEIGHBOURS = 300
 _CLOSEST = 100
@@ -54,6 +60,36 @@ class Coherence(NamedTuple):
     def qualifiers(self) -> tuple[str, ...]:
         spelled = self.spelling >= max(0.9, self.outcome.effect - 0.05)
         return ("broad",) * self.tightness.broad + ("spelling",) * spelled
+
+
+def findings(study: Study) -> dict[str, Finding]:
+    words = large_enough(study)
+    found = {id: Finding(untested=why) for id in words if (why := _unfair_background(study, words[id]))}
+    if not (fair := [id for id in words if id not in found]):
+        return found
+    background, seed = background_of(study), study.settings.seed
+    results = dict(zip(fair, coherences.each(study.space, background, seed, study.task, [words[id] for id in fair])))
+
+    def with_more_draws(id: str) -> Outcome:
+        outcome = results[id].outcome
+        null = background.null(results[id].size, MANY_DRAWS, seed, study.task)
+        return replace(outcome, null=null, p=p_value(outcome.observed, null))
+
+    outcomes = corrected({id: results[id].outcome for id in fair}, lambda ids: {id: with_more_draws(id) for id in ids})
+    suggestions = without_pieces(study, {id: results[id].suggestions for id in fair})
+    for id, outcome in outcomes.items():
+        passed = outcome.passed and outcome.effect >= LEAST_COHERENCE
+        qualifiers = results[id].qualifiers if passed else ()
+        found[id] = Finding(replace(outcome, passed=passed), qualifiers=qualifiers, suggestions=suggestions[id])
+    return found
+
+
+def _unfair_background(study: Study, words: Sequence[Word]) -> str | None:
+    """Why the background is no null for these words. Against English words, any list in another language passes."""
+    if not (study.settings.english or study.settings.background):
+        return "it needs a background in this language"
+    kind = study.space.background_lacks(words)
+    return kind and f"it needs more {kind} in the background"
 
 
 @remembered

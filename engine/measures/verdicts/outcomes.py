@@ -1,15 +1,12 @@
 """What the tests found, as plain data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-LEVEL = 0.05
-LEAST_WORDS = 5
-LEAST_COHERENCE = 0.75
-DRAWS = 999
-MANY_DRAWS = 9_999
+from .table import DRAWS, LEAST_WORDS, LEVEL, TESTS  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -22,15 +19,43 @@ class Outcome:
     effect: float
     q: float | None = None
     passed: bool = False
+    rival: str | None = None
+    """The id of the concept that came nearest to beating it, for a test that has one."""
+    verdict: str | None = None
+    """The result in one word, for a test that has more than two."""
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Finding:
+    """What one test says about one concept, one edge or the tree."""
+
+    outcome: Outcome | None = None
+    sentence: str = ""
+    """What was compared with what, and the result."""
+    untested: str = ""
+    """Why there is no outcome, as a clause."""
+    qualifiers: tuple[str, ...] = ()
+    suggestions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tested:
+    """Something that tests apply to. Each test's outcome is also an attribute, as in `verdict.coherent`."""
+
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict, kw_only=True)
+    """By the test's name. One that could not be run has no entry."""
+
+    def __getattr__(self, name: str) -> Outcome | None:
+        if name not in TESTS:
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        return self.outcomes.get(name)
+
+
+@dataclass(frozen=True)
+class Verdict(Tested):
     label: str
     sentence: str
     qualifiers: tuple[str, ...] = ()
-    coherent: Outcome | None = None
-    distinct: Outcome | None = None
     twin: str | None = None
     """The id of a sibling that it cannot be told from."""
     suggestions: tuple[str, ...] = ()

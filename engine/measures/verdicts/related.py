@@ -15,8 +15,9 @@ from ...geometry.statistics import p_value
 from ...spaces import store
 from ...spaces.space import Space
 from ..study import Study, merged_words
-from .background import Background
-from .outcomes import LEAST_WORDS, LEVEL, Outcome
+from .background import Background, background_of
+from .outcomes import Finding, Outcome
+from .table import LEAST_WORDS, LEVEL
 
 LEAST_DECOYS = 99
 _DECOY_SIZES = range(15, 401)
@@ -31,11 +32,6 @@ class Decoys(NamedTuple):
     is_verb: np.ndarray
     verb_lean: np.ndarray
     """For each background word: 1 if it is only a verb, −1 if only a noun, otherwise 0."""
-
-
-class Relatedness(NamedTuple):
-    outcome: Outcome | None
-    sentence: str
 
 
 @remembered
@@ -69,12 +65,18 @@ def decoys_of(background: Background, task: Task) -> Decoys:
     return Decoys(store.to_tensor(arrays.pop("directions")).to(background.vectors.device), **arrays)
 
 
-def relatedness_of(study: Study, background: Background, parent: str) -> dict[str, Relatedness]:
-    """The result for each child of `parent`."""
-    children = study.hierarchy.children(parent)
-    word_sets = tuple(study.words[child] for child in children)
-    outcomes = _children_related(study.space, background, study.words[parent], word_sets, study.task)
-    return {child: _worded(outcome, study.name(parent)) for child, outcome in zip(children, outcomes)}
+def findings(study: Study) -> dict[tuple[str, str], Finding]:
+    if not study.settings.english:
+        untested = Finding(sentence="Its link to the parent is untested: the decoy categories are English.")
+        return dict.fromkeys(study.hierarchy.edges, untested)
+    found = {}
+    parents = [id for id in study.hierarchy.order if study.hierarchy.children(id)]
+    for parent in study.task.each("Testing edges", parents):
+        children = study.hierarchy.children(parent)
+        word_sets = tuple(study.words[child] for child in children)
+        outcomes = _children_related(study.space, background_of(study), study.words[parent], word_sets, study.task)
+        found |= {(parent, child): _worded(outcome, study.name(parent)) for child, outcome in zip(children, outcomes)}
+    return found
 
 
 @remembered
@@ -111,9 +113,9 @@ def _children_related(
     return results
 
 
-def _worded(outcome: Outcome | str, parent: str) -> Relatedness:
+def _worded(outcome: Outcome | str, parent: str) -> Finding:
     if isinstance(outcome, str):
-        return Relatedness(None, f"Its link to {parent} is untested: {outcome}.")
+        return Finding(sentence=f"Its link to {parent} is untested: {outcome}.")
     if outcome.passed:
-        return Relatedness(outcome, f"It goes with the rest of {parent}, which shows relatedness, not “is a”.")
-    return Relatedness(outcome, f"Nothing shows that it goes with the rest of {parent} more than other categories do.")
+        return Finding(outcome, f"It goes with the rest of {parent}, which shows relatedness, not “is a”.")
+    return Finding(outcome, f"Nothing shows that it goes with the rest of {parent} more than other categories do.")

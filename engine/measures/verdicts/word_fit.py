@@ -11,7 +11,8 @@ from ...geometry.batches import flattened, sizes_of, sums_of
 from ...geometry.statistics import left_out_cosines
 from ...spaces.space import Space
 from ..study import Study, merged_words
-from .outcomes import LEAST_WORDS, WordFit
+from .outcomes import WordFit
+from .table import LEAST_WORDS
 
 _WORDS_A_STEP = 2048
 

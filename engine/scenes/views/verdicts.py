@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...measures.analysis import Analysis
-from ...measures.verdicts.outcomes import LEVEL, VERDICTS, Outcome, Verdict
+from ...measures.verdicts.outcomes import VERDICTS, Outcome, Verdict
+from ...measures.verdicts.table import LEVEL
 from ..context import Context
 from ..marks import boxes, named_rows, segments, span, xy
 from ..scene import Axis, Badge, Cell, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Strip, Table
@@ -109,7 +110,7 @@ def _forest(analysis: Analysis, ids: Sequence[str]) -> list[Panel]:
     axis, heights = named_rows(names)
     panels = []
     for (test, (measure, null)), outcomes in zip(_TESTS.items(), zip(*(_outcomes(analysis, id) for id in ids))):
-        tested = [(row, outcome) for row, outcome in enumerate(outcomes) if outcome]
+        tested = [(row, outcome) for row, outcome in enumerate(outcomes) if outcome and len(outcome.null)]
         y = -np.array([row for row, _ in tested])
         low, high = np.array([np.quantile(outcome.null, [0.05, 0.95]) for _, outcome in tested]).reshape(-1, 2).T
         marks: list[Mark] = (
@@ -131,7 +132,7 @@ def _forest(analysis: Analysis, ids: Sequence[str]) -> list[Panel]:
 def _histogram(test: str, outcome: Outcome | None) -> Panel:
     measure, null = _TESTS[test]
     blank = Panel(f"{test}: not tested", [], (0, 1, 0, 1), Axis(ticks=()), Axis(ticks=()))
-    if outcome is None:
+    if outcome is None or not len(outcome.null):
         return blank
     counts, edges = np.histogram(outcome.null, bins=24)
     colour = "good" if outcome.passed else "bad"

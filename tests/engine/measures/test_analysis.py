@@ -3,12 +3,23 @@
 import json
 import random
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
-from toys import words_of
+from toys import ordinary_words, words_of
 
-from conceptlens.engine import Concept, Hierarchy, Project, Session, Settings, analyse, open_project, to_json
+from conceptlens.engine import (
+    Concept,
+    Hierarchy,
+    InputError,
+    Project,
+    Session,
+    Settings,
+    analyse,
+    open_project,
+    to_json,
+)
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.concepts.words import tokens_of
 
@@ -60,3 +71,24 @@ def test_the_euclidean_mean_is_the_centred_mean(planted):
     rows = np.load(planted)
     own = rows[list(tokens_of(match.word for match in analysis.matches.values()))]
     assert np.allclose(analysis["fish"].vector, own.mean(0) - rows.mean(0), atol=1e-4)
+
+
+def layered(widths, planted):
+    """Each level's concepts are under all those of the level above."""
+    levels = [[f"{depth}.{place}" for place in range(width)] for depth, width in enumerate(widths)]
+    words = iter(ordinary_words())
+    concepts = [
+        Concept(id, id, tuple(above), tuple(islice(words, 3)))
+        for above, own in zip([[], *levels], levels)
+        for id in own
+    ]
+    return Project("layers", Hierarchy(concepts), Settings(model=planted))
+
+
+def test_cost_follows_edges_and_not_paths(planted):
+    analysis = analyse(layered([1, *[2, 1] * 30], planted))  # a billion paths
+    top, middle, low = (analysis[id].vector for id in ("57.1", "58.0", "59.0"))
+    expected = np.dot(middle - top, low - middle) / np.linalg.norm(middle - top) / np.linalg.norm(low - middle)
+    assert analysis.chains["57.1", "58.0", "59.0"] == pytest.approx(expected, abs=1e-4)
+    with pytest.raises(InputError, match="250,000 edges and chains"):
+        analyse(layered([1, 100, 100, 100], planted))

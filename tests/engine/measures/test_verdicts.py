@@ -144,3 +144,23 @@ def test_another_language_is_untested_without_its_background(planted):
     ].verdict.coherent.passed
     with pytest.raises(InputError, match="only 3 usable"):
         analyse("animals", model=planted, background=RANDOM[:3])
+
+
+def test_a_concept_is_indistinct_only_beside_a_failed_test(planted):
+    analysis = analyse({"a": MAMMALS, "copy": MAMMALS, "part": BIRDS[:6], "all": BIRDS[2:]}, model=planted)
+    copy, part = analysis["copy"].verdict, analysis["part"].verdict
+    assert (copy.label, copy.distinct.passed, copy.twin) == ("indistinct", False, "a")
+    assert (part.label, part.distinct) == ("coherent", None) and "2 words that no sibling has" in part.sentence
+
+
+def test_merged_words_are_named_and_a_layer_is_offered_only_where_it_helps(tiny_llama):
+    lists = {
+        "penguins": [f"{kind} penguin" for kind in ("king", "little", "royal", "crested", "emperor")],
+        "one": ["a"],
+    }
+    at_layer = analyse(lists, model=tiny_llama, layer=1)
+    assert "5 usable words, which count as 1" in at_layer["penguins"].verdict.sentence
+    assert "“king penguin”" in at_layer["penguins"].verdict.sentence
+    assert "end in the same word" in at_layer["penguins"].verdict.sentence
+    assert "layer" not in at_layer["penguins"].verdict.sentence + at_layer["one"].note
+    assert "use a layer" in analyse(lists, model=tiny_llama)["penguins"].verdict.sentence

@@ -2,6 +2,7 @@
 
 import copy
 import shutil
+from dataclasses import replace
 
 import h5py
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from toys import words_of
 
 from conceptlens.engine import Session, analyse, open_project, save_results, to_json
+from conceptlens.engine.concepts import edits
 
 
 def test_a_round_trip_gives_the_same_numbers(planted, tmp_path):
@@ -66,3 +68,13 @@ def test_a_concept_without_a_vector_is_saved_as_nan(planted, tmp_path, product):
         assert np.isnan(file["concepts/vector"][:]).all(1).tolist() == [False, False, True]
         assert np.allclose(file["concepts/vector"][1], analysis["a"].vector, atol=1e-5)
     assert analysis["b"].vector is None
+
+
+def test_a_word_that_fits_better_names_the_concept(planted, tmp_path):
+    lists = {"mammal": [*words_of("animals", "mammal"), "salmon"], "old": words_of("animals", "fish")[1:]}
+    project = open_project(lists, model=planted)
+    analysis = analyse(replace(project, hierarchy=edits.rename(project.hierarchy, "old", "fish")))
+    save_results(analysis, tmp_path / "r.h5")
+    with h5py.File(tmp_path / "r.h5") as file:
+        assert set(file["words/fits_better"].asstr()) == {"", "fish"}
+    assert {word["fits_better"] for word in to_json(analysis)["concepts"][1]["used"]} == {None, "fish"}
