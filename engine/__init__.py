@@ -5,6 +5,7 @@ from typing import Any
 
 _EXPORTS = {
     "analyse": "api.analysis",
+    "measure": "api.analysis",
     "open_project": "api.projects",
     "plot": "api.analysis",
     "score_directions": "api.directions",

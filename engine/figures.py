@@ -12,11 +12,12 @@ from .concepts.figures import Figure
 from .concepts.hierarchy import unused_id
 from .concepts.project import Project
 from .measures.study import files_read
-from .scenes.context import Context, build_scene
+from .reports.numbers import SUFFIXES, save_numbers
 from .scenes.scene import Scene
 from .session import Session
+from .views import OpenView, view_scene
 
-_KINDS = ("png", "svg", "pdf", "csv")
+_KINDS = ("png", "svg", "pdf", "csv", *(suffix[1:] for suffix in SUFFIXES))
 
 
 def figure_path(project: Project, figure: Figure, name: str | Path, force: bool) -> Path:
@@ -33,7 +34,7 @@ def _files_read(project: Project, figure: Figure) -> list[Path]:
 
 def figure_content(scene: Scene, figure: Figure, kind: str, task: Task) -> bytes:
     """The picture or, as `csv`, its numbers."""
-    if not (scene.panels or (kind == "csv" and scene.table.rows)):
+    if not (scene.has_picture or (kind == "csv" and scene.table.rows)):
         raise InputError(f"There is nothing to export. {scene.sentence}")
     if kind == "csv":
         return to_csv(*scene.table.flat())
@@ -43,13 +44,24 @@ def figure_content(scene: Scene, figure: Figure, kind: str, task: Task) -> bytes
 
 
 def draw_figure(
-    session: Session, project: Project, figure: Figure, out: str | Path | None, task: Task, force: bool = False
-) -> Scene:
+    session: Session, project: Project, figure: Figure, out: str | Path | None, task: Task, force: bool = False,
+    strict: bool = True,
+) -> Scene:  # fmt: skip
+    """The figure's scene. With `out` its picture or its numbers are saved, by the name's ending."""
     path = out and figure_path(project, figure, out, force)
-    scene = session.run(lambda: build_scene(Context(session, session.study(project, task), figure)), task)
-    if path:
-        write_bytes(path, figure_content(scene, figure, path.suffix.lower()[1:], task))
-    return scene
+
+    def work() -> Scene:
+        study = session.study(project, task)
+        if path and path.suffix.lower() in SUFFIXES:
+            view = OpenView(study, figure, strict)
+            save_numbers(path, project, measured := view.measure())
+            return view.draw(measured.result)
+        scene = view_scene(study, figure, strict)
+        if path:
+            write_bytes(path, figure_content(scene, figure, path.suffix.lower()[1:], task))
+        return scene
+
+    return session.run(work, task)
 
 
 def draw_saved_figures(

@@ -13,11 +13,19 @@ from ..measures.comparison import UNEMBEDDING
 from ..reports.sweeps import Job, SweepReport, run_sweep
 from ..scenes.scene import Scene
 from ..session import shared_session
+from ..views import measure_view
 from .projects import Source, open_project
 
 
 def analyse(source: Source, *, device: str = "auto", verdicts: bool = True, **settings: Any) -> Analysis:
     return shared_session(device).analyse(open_project(source, **settings), default_task(), verdicts=verdicts)
+
+
+def measure(source: Source, figure: Figure, *, device: str = "auto", task: Task | None = None, **settings: Any) -> Any:
+    """The numbers of the figure's view, as frozen data, without drawing them."""
+    work = task or default_task()
+    session, project = shared_session(device), open_project(source, **settings)
+    return session.run(lambda: measure_view(session.study(project, work), figure).result, work)
 
 
 def plot(

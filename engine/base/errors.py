@@ -12,6 +12,14 @@ class InputError(Exception):
         super().__init__(" ".join(message.split("\n")))
 
 
+class NothingToShow(InputError):
+    """A view cannot be measured for this selection. The window still draws the result `so_far`, if there is one."""
+
+    def __init__(self, message: str, so_far: object = None) -> None:
+        super().__init__(message)
+        self.so_far = so_far
+
+
 class Cancelled(Exception):
     """The work was no longer wanted."""
 

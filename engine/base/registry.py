@@ -4,6 +4,7 @@ An entry names its code and does not import it, so the window can list it before
 """
 
 import pkgutil
+from importlib import import_module
 from typing import Any, NamedTuple
 
 
@@ -15,6 +16,23 @@ class Entry(NamedTuple):
     def load(self, package: str | None) -> Any:
         """The code, which lies within the caller's own `package`. So no entry can import against the layers."""
         return pkgutil.resolve_name(f"{package}.{self.code}")
+
+
+class View(NamedTuple):
+    title: str
+    question: str
+    """The window groups the views by it."""
+    measure: str
+    """The engine's module that holds its `Options` and `measure`."""
+    draw: str
+    """The one that holds its `draw`."""
+    help: str
+
+    def measuring(self) -> Any:
+        return import_module(f"...{self.measure}", __name__)
+
+    def drawing(self) -> Any:
+        return import_module(f"...{self.draw}", __name__)
 
 
 ESTIMATORS = {
@@ -60,82 +78,69 @@ SOURCES = {
 }
 
 VIEWS = {
-    "verdicts": Entry(
-        "Verdicts",
-        "scenes.views.verdicts:build",
-        "Three tests that random word lists fail. Coherent: do the words share a direction? Distinct: can "
-        "the model tell them from their siblings'? Related: do they go with the rest of the parent?",
+    "verdicts": View(
+        "Verdicts", "Is it there?", "", "scenes.views.verdicts",
+        "Three tests that random word lists fail. Coherent: do the words share a direction? Distinct: can the model "
+        "tell them from their siblings'? Related: do they go with the rest of the parent?",
     ),
-    "simplex": Entry(
-        "Simplex",
-        "scenes.views.simplex:build",
-        "Sibling concepts as the corners of a triangle, tetrahedron or larger simplex. Any word lists form "
-        "one, so look at the held-out words: they reach their corner only if the categories are real.",
+    "similarity": View(
+        "Similarity", "Is it there?", "measures.views.similarity", "scenes.views.similarity",
+        "Cosines between concept vectors, beside nearness in your tree and beside the control, with the tree that the"
+        " model itself implies.",
     ),
-    "orthogonality": Entry(
-        "Orthogonality",
-        "scenes.views.orthogonality:build",
-        "The paper's four right angles for the selected concept, each against the range that the control "
-        "gives. Click a row for its plot, or plot any two concepts.",
+    "projection": View(
+        "Held-out", "Is it there?", "measures.views.projection", "scenes.views.projection",
+        "Each concept's vector is fitted on 70% of its words. Fitted words project to about 1 and random ones to 0. "
+        "The further the held-out words get from 0, the better the vector generalises.",
     ),
-    "projection": Entry(
-        "Held-out",
-        "scenes.views.projection:build",
-        "Each concept's vector is fitted on 70% of its words. Fitted words project to about 1 and random "
-        "ones to 0. The further the held-out words get from 0, the better the vector generalises.",
+    "simplex": View(
+        "Simplex", "What shape?", "measures.views.simplex", "scenes.views.simplex",
+        "Sibling concepts as the corners of a triangle, tetrahedron or larger simplex. Any word lists form one, so "
+        "look at the held-out words: they reach their corner only if the categories are real.",
     ),
-    "similarity": Entry(
-        "Similarity",
-        "scenes.views.similarity:build",
-        "Cosines between concept vectors, beside nearness in your tree and beside the control, with the "
-        "tree that the model itself implies.",
+    "orthogonality": View(
+        "Orthogonality", "What shape?", "measures.views.orthogonality", "scenes.views.orthogonality",
+        "The paper's four right angles for the selected concept, each against the range that the control gives. Click"
+        " a row for its plot, or plot any two concepts.",
     ),
-    "opposites": Entry(
-        "Opposites",
-        "scenes.views.opposites:build",
-        "The cosine of two concepts as it is, with their parent removed, and against the average pair of "
-        "siblings, in both inner products.",
+    "compare": View(
+        "Compare", "Where?", "", "scenes.views.compare",
+        "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. Click a "
+        "point or a cell to open that space.",
     ),
-    "dimension": Entry(
-        "Dimension",
-        "scenes.views.dimension:build",
-        "Random vectors in d dimensions have cosines of about 1/√d. The observed cosines over that band.",
+    "steering": View(
+        "Steering", "Is it used?", "", "scenes.views.steering",
+        "Add a direction to the model's state and see what it does to the next token, beside a random direction of "
+        "equal length.",
     ),
-    "whole-tree": Entry(
-        "Whole tree",
-        "scenes.views.whole_tree:build",
-        "The paper's WordNet experiment: relations a and d for every concept under the selection, against a "
-        "random parent and shuffled rows.",
-    ),
-    "variants": Entry(
-        "Variants",
-        "scenes.views.whole_tree:build_variants",
-        "The whole tree's relations with the mean against LDA, and the Euclidean product against the causal.",
-    ),
-    "intervention": Entry(
-        "Intervention",
-        "scenes.views.intervention:build",
-        "Moving along the difference of two concepts should change their tokens' logits, and leave pairs of "
-        "their children alone.",
-    ),
-    "compare": Entry(
-        "Compare",
-        "scenes.views.compare:build",
-        "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. "
-        "Click a point or a cell to open that space.",
-    ),
-    "directions": Entry(
-        "Directions",
-        "scenes.views.directions:build",
+    "directions": View(
+        "Directions", "Is it used?", "", "scenes.views.directions",
         "Every way of finding the selected concept's direction, scored on the same held-out words.",
     ),
-    "steering": Entry(
-        "Steering",
-        "scenes.views.steering:build",
-        "Add a direction to the model's state and see what it does to the next token, beside a random "
-        "direction of equal length.",
+    "opposites": View(
+        "Opposites", "The papers", "measures.views.opposites", "scenes.views.opposites",
+        "The cosine of two concepts as it is, with their parent removed, and against the average pair of siblings, in"
+        " both inner products.",
     ),
-}
+    "dimension": View(
+        "Dimension", "The papers", "measures.views.dimension", "scenes.views.dimension",
+        "Random vectors in d dimensions have cosines of about 1/√d. The observed cosines over that band.",
+    ),
+    "whole-tree": View(
+        "Whole tree", "The papers", "measures.views.whole_tree", "scenes.views.whole_tree",
+        "The paper's WordNet experiment: relations a and d for every concept under the selection, against a random "
+        "parent and shuffled rows.",
+    ),
+    "variants": View(
+        "Variants", "The papers", "measures.views.variants", "scenes.views.variants",
+        "The whole tree's relations with the mean against LDA, and the Euclidean product against the causal.",
+    ),
+    "intervention": View(
+        "Intervention", "The papers", "measures.views.intervention", "scenes.views.intervention",
+        "Moving along the difference of two concepts should change their tokens' logits, and leave pairs of their "
+        "children alone.",
+    ),
+}  # fmt: skip
 
 MAIN_VIEWS = 5
 """The first so many views have a tab from the start. The others are one click away."""

@@ -26,6 +26,8 @@ class Task:
     on_notice: Callable[[str], None] = lambda _: None
     download_limit: float = math.inf
     """Bytes that may be downloaded without asking."""
+    on_preview: Callable[[object], None] | None = None
+    """Set where someone watches, who would rather see part of a result than wait for all of it."""
     _cancelled: threading.Event = field(default_factory=threading.Event, repr=False)
 
     @property
@@ -42,6 +44,12 @@ class Task:
     def pause(self, seconds: float) -> None:
         self._cancelled.wait(seconds)
         self.check()
+
+    def preview(self, so_far: object) -> None:
+        """Before slow work: show a result that is not yet whole, or a line that says what is awaited."""
+        self.check()
+        if self.on_preview:
+            self.on_preview(so_far)
 
     def report(self, message: str, done: float = 0, total: float = 0) -> None:
         self.check()

@@ -18,6 +18,8 @@ CONTROL_DRAWS = 199
 _FEWEST_DRAWS = 19
 _DRAW_BUDGET = 4e8
 """Tokens times the size of their system, summed over all draws: a few seconds' work."""
+_RELATIONS_A_STEP = 4096
+"""A dense graph has far more relations than concepts, and each takes a few vectors."""
 
 
 class Term(NamedTuple):
@@ -56,7 +58,7 @@ class Relation(NamedTuple):
         return cosines(self.first.vector(vectors), self.second.vector(vectors))
 
     def text(self, study: Study) -> str:
-        return f"{self.first.text(study)} ⊥ {self.second.text(study)}"
+        return f"{self.first.text(study)} {'⊥' if self.kind else 'and'} {self.second.text(study)}"
 
 
 def child_relation(parent: str, child: str) -> Relation:
@@ -81,12 +83,25 @@ def relations_in(study: Study, parent: str, children: Sequence[str], uncle: str 
     ]
 
 
+def relations_under(study: Study, ids: Sequence[str]) -> dict[str, list[Relation]]:
+    """Relations a and d among these concepts, by kind. A kind that has none is left out."""
+    hierarchy, within = study.hierarchy, set(ids)
+    edges = [edge for edge in hierarchy.edges if within.issuperset(edge)]
+    chains = [chain_relation(top, *edge) for edge in edges for top in hierarchy[edge[0]].parents if top in within]
+    return {kind: own for kind, own in (("a", [child_relation(*edge) for edge in edges]), ("d", chains)) if own}
+
+
 def many_cosines(
     relations: Sequence[Relation], vectors: Mapping[str, Tensor], parents: Mapping[str, Tensor] | None = None
 ) -> np.ndarray:
     """The cosines of relations of one kind, in one batch. `parents` gives other vectors for that role."""
     if not relations:
         return np.empty(0)
+    step = _RELATIONS_A_STEP
+    if len(relations) > step:
+        return np.concatenate(
+            [many_cosines(relations[at : at + step], vectors, parents) for at in range(0, len(relations), step)]
+        )
     roles = [[id for id in (*relation.first, *relation.second) if id] for relation in relations]
     columns = {}
     for name, ids in zip(roles[0], zip(*roles)):

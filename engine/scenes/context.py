@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from ..base.errors import InputError, LargeDownload
+from ..base.errors import InputError, LargeDownload, NothingToShow
 from ..base.files import user_path
 from ..base.registry import CONTROLS, VIEWS
 from ..concepts.figures import Figure
@@ -19,10 +19,6 @@ from .scene import Key, Option, Scene, Tick
 
 Pace = Literal["instant", "quick", "thorough"]
 """A quick view leaves out its slow numbers. In an instant one, the vocabulary's cloud may also be a sample."""
-
-
-class NothingToShow(InputError):
-    """The view cannot be drawn for this selection. The message says what to do."""
 
 
 class Waiting(Exception):
@@ -205,9 +201,13 @@ def nearest_family(study: Study, start: str | None, least: int) -> tuple[str | N
 def build_scene(context: Context) -> Scene:
     if context.figure.view not in VIEWS:
         raise InputError(f"There is no view “{context.figure.view}”. Choose from: {', '.join(VIEWS)}.")
+    if VIEWS[context.figure.view].measure:
+        from ..views import view_scene
+
+        return view_scene(context.study, context.figure, context.strict)
     try:
         context.selection  # noqa: B018  (an empty project has nothing for any view)
-        scene: Scene = VIEWS[context.figure.view].load("conceptlens.engine")(context)
+        scene: Scene = VIEWS[context.figure.view].drawing().build(context)
     except Waiting as waiting:
         scene = Scene(sentence=str(waiting), partial=True)
     except InputError as reason:  # shown in place, with the options that can put it right

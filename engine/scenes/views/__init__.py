@@ -1,1 +1,1 @@
-"""One module a view: each maps a Context to a Scene."""
+"""One module a view: `draw(result)` returns its Scene, and computes nothing."""

@@ -1,89 +1,58 @@
 """Siblings as the corners of a simplex, beside the control."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from ...base.numbers import finite
 from ...concepts.figures import Camera
-from ...geometry.relations import angle_to_simplex, edge_lengths, edge_spread, normal_foot, simplex_axes
-from ...measures.analysis import finite
-from ...measures.relations import control_range
-from ..context import Context, NothingToShow, nearest_family
 from ..marks import separated
-from ..scene import Arrow, Face, Label, Lines, Panel, Points, Row, Scene, Table
-from ..token_plot import Fit, control_fit, fit_caption, real_fit, token_keys, token_panel, token_panels, wants_held_out
+from ..scene import Arrow, Face, Label, Lines, Mark, Panel, Points, Row, Scene, Table
+from ..token_plot import at_one_scale, concept_keys, token_keys, token_panel
 
-_MOST_VERTICES = 200
+if TYPE_CHECKING:
+    from ...measures.views.simplex import Corners, Simplex
+    from ...measures.views.token_plot import TokenPlot
+
 _CAMERAS = {3: Camera(azimuth=195, elevation=48), 4: Camera(azimuth=35, elevation=20)}
 
 
-def build(context: Context) -> Scene:
-    study = context.study
-    held_out = wants_held_out(context)
-    parent, ids = context.family(least=3, usual=3)
-    if len(ids) > _MOST_VERTICES:
-        raise NothingToShow(f"Tick at most {_MOST_VERTICES} concepts.")
-    above = [parent] if parent else []
-    sides = [(real_fit(study.project.name, study, [*ids, *above], held_out), parent, ids)]
-    if context.other is None:
-        sides.append((control_fit(context, [*ids, *above], above, held_out), parent, ids))
-    else:
-        title, other = context.other
-        top, theirs = (parent, ids) if other.hierarchy is study.hierarchy else nearest_family(other, None, 3)
-        theirs = theirs[: len(ids)]
-        if len(theirs) < 3:
-            raise NothingToShow(f"{title} has no three siblings with vectors. Choose another second panel.")
-        sides.append((real_fit(title, other, [*theirs, *([top] if top else [])], held_out), top, theirs))
-    for fit, _, _ in sides:
-        if name := fit.lacking():
-            cure = "Untick it or “Hold out 30%”" if held_out else "Untick it"
-            raise NothingToShow(f"{name} has fewer than 3 tokens to fit on ({fit.title}). {cure}, or add words.")
-
-    rows = [row for side in sides for row in _measurements(*side)]
-    spread, partial = _spread_sentence(context, ids, above, rows)
+def draw(result: "Simplex") -> Scene:
+    ids, real = result.corners[0].ids, result.plots[0]
     shape = {3: "a triangle", 4: "a tetrahedron"}.get(len(ids), "a simplex")
-    opening = f"Both form {shape}, as any {len(ids)} word lists do."
+    answer, held_out = _held_out_words(result)
     return Scene(
-        token_panels(context, [_plot(*side, fit_caption(study, held_out)) for side in sides]),
-        " ".join([opening, _held_out_sentence(sides, rows), spread]),
-        Table(("panel", "measure", "value"), rows),
-        [*context.keys(ids), *token_keys([fit for fit, _, _ in sides])],
+        at_one_scale([_panel(*side, result.fit) for side in zip(result.plots, result.corners)]),
+        f"Both form {shape}, as any {len(ids)} word lists do. {held_out} {_spread_sentence(result)}",
+        Table(("panel", "measure", "value"), list(map(Row, _rows(result)))),
+        [*concept_keys(list(map(real.concept, ids))), *token_keys(result.plots)],
         camera=_CAMERAS.get(len(ids), Camera(azimuth=290, elevation=62)),
-        partial=partial,
+        answer=f"Any {len(ids)} lists make {shape}. {answer}",
     )
 
 
-def _plot(fit: Fit, parent: str | None, ids: Sequence[str], caption: str) -> tuple[Fit, Tensor, Panel]:
-    study, vertices = fit.study, fit.stack(ids)
-    axes, share = simplex_axes(vertices)
-    corners = (vertices @ axes.T).cpu().numpy()
-    marks = fit.token_marks(ids, axes)
+def _panel(plot: "TokenPlot", simplex: "Corners", caption: str) -> Panel:
+    corners, origin = np.stack([plot.place(id) for id in simplex.ids]), np.zeros(3)
     faces = _faces(corners)
-    marks += [Face(corners[list(face)], "neutral", 0.16 if len(ids) == 3 else 0.07) for face in faces]
+    marks: list[Mark] = [Face(corners[list(face)], "neutral", 0.16 if len(corners) == 3 else 0.07) for face in faces]
     edges = {edge for face in faces for edge in combinations(sorted(face), 2)}
     marks.append(Lines(separated([corners[list(edge)] for edge in sorted(edges)]), "ink", 1.1, opacity=0.65))
-    origin = np.zeros(3)
-    for id, corner in zip(ids, corners):
-        marks += [Points(corner[None], study.colour(id), 10), Label(corner, study.name(id), study.colour(id))]
-        marks += [Arrow(origin, corner, study.colour(id))] if len(ids) == 3 else []
-    if len(ids) == 3:
-        foot = (axes @ normal_foot(vertices)).cpu().numpy()
+    for (_, name, colour), corner in zip(map(plot.concept, simplex.ids), corners):
+        marks += [Points(corner[None], colour, 10), Label(corner, name, colour)]
+        marks += [Arrow(origin, corner, colour)] if len(corners) == 3 else []
+    if simplex.foot is not None:
         marks += [
-            Lines(np.stack([origin, foot]), "ink", 1, dashed=True),
-            Points(foot[None], "ink", 6, True, 1, ["foot of the normal"]),
+            Lines(np.stack([origin, simplex.foot]), "ink", 1, dashed=True),
+            Points(simplex.foot[None], "ink", 6, True, 1, ["foot of the normal"]),
+            Points(origin[None], "ink", 5, labels=["origin"]),
         ]
-        marks.append(Points(origin[None], "ink", 5, labels=["origin"]))
-        if parent:
-            tip = (axes @ fit.vectors[parent]).cpu().numpy()
-            marks += [
-                Arrow(origin, tip, "ink"),
-                Label(tip, "random parent" if fit.sample.stand_ins else study.name(parent)),
-            ]
-    shown = f", {share:.0%} of variance" if len(ids) > 4 else ""
-    return fit, axes, token_panel(f"{fit.title} ({caption}{shown})", marks)
+        if simplex.parent:
+            tip = plot.place(simplex.parent)
+            marks += [Arrow(origin, tip, "ink"), Label(tip, plot.concept(simplex.parent).name)]
+    shown = f", {simplex.variance_shown:.0%} of variance" if len(corners) > 4 else ""
+    return token_panel(plot, f"{plot.title} ({caption}{shown})", marks)
 
 
 def _faces(corners: np.ndarray) -> list[tuple[int, ...]]:
@@ -95,52 +64,52 @@ def _faces(corners: np.ndarray) -> list[tuple[int, ...]]:
     return [tuple(face) for face in ConvexHull(corners + 1e-6 * np.eye(len(corners), 3), qhull_options="QJ").simplices]
 
 
-def _measurements(fit: Fit, parent: str | None, ids: Sequence[str]) -> list[Row]:
-    """In the full space, not in the three axes that are drawn."""
-    vertices, name = fit.stack(ids), fit.study.name
-    lengths = zip(combinations(ids, 2), edge_lengths(vertices).tolist())
-    rows = [Row((fit.title, f"edge {name(first)} to {name(second)}", length)) for (first, second), length in lengths]
-    rows.append(Row((fit.title, "spread of edge lengths", finite(float(edge_spread(vertices))))))
-    if parent:
-        rows.append(Row((fit.title, "parent's angle to the simplex", angle_to_simplex(vertices, fit.vectors[parent]))))
-    return rows
+def _rows(result: "Simplex") -> Iterator[tuple[str, str, float | None]]:
+    sides = list(zip(result.plots, result.corners))
+    for plot, simplex in sides:
+        names = [plot.concept(id).name for id in simplex.ids]
+        for (first, second), length in zip(combinations(names, 2), simplex.edge_lengths.tolist()):
+            yield plot.title, f"edge {first} to {second}", length
+        yield plot.title, "spread of edge lengths", finite(simplex.spread)
+        if simplex.parent:
+            yield plot.title, "parent's angle to the simplex", simplex.parent_angle
+    yield from ((plot.title, "held-out AUC", simplex.separation.auc) for plot, simplex in sides if simplex.separation)
+    if len(spreads := _control_spreads(result)):
+        yield result.plots[0].title, "spread, nothing held out", result.spread
+        yield result.plots[0].title, "control's least spread", float(spreads.min())
+        yield result.plots[0].title, "control's greatest spread", float(spreads.max())
 
 
-def _held_out_sentence(sides: Sequence[tuple[Fit, str | None, Sequence[str]]], rows: list[Row]) -> str:
-    left, right = (fit.separation(ids) for fit, _, ids in sides)
+def _control_spreads(result: "Simplex") -> np.ndarray:
+    spreads = result.control_spreads
+    return np.empty(0) if spreads is None or np.isnan(result.spread) else spreads[np.isfinite(spreads)]
+
+
+def _held_out_words(result: "Simplex") -> tuple[str, str]:
+    """The answer, and the same with its numbers."""
+    left, right = (simplex.separation for simplex in result.corners)
     if not (left and right):
-        return "Only held-out words can show whether the corners mean anything."
-    rows += [Row((fit.title, "held-out AUC", result[0])) for (fit, _, _), result in zip(sides, (left, right))]
-    where = {
-        (True, False): "separate only on the left",
-        (True, True): "separate on both sides",
-        (False, True): "separate only on the right",
-        (False, False): "do not clearly separate on either side",
-    }[left[1], right[1]]
-    return f"Held-out words {where} (AUC {left[0]:.2f} against {right[0]:.2f})."
+        return "Hold out some words to test it.", "Only held-out words can show whether the corners mean anything."
+    answer, where = {
+        (True, False): ("New words find their corner only on the left.", "separate only on the left"),
+        (True, True): ("New words find their corner on both sides.", "separate on both sides"),
+        (False, True): ("New words find their corner only on the right.", "separate only on the right"),
+        (False, False): ("New words do not find their corner.", "do not clearly separate on either side"),
+    }[left.clear, right.clear]
+    return answer, f"Held-out words {where} (AUC {left.auc:.2f} against {right.auc:.2f})."
 
 
-def _spread_sentence(context: Context, ids: list[str], above: list[str], rows: list[Row]) -> tuple[str, bool]:
-    study = context.study
-    vertices = study.vectors(ids)
-    spread = float(edge_spread(vertices))
-    if not np.isfinite(spread):
-        return "The concepts have the same tokens, so the corners coincide.", False
-    angle = f" The parent stands at {angle_to_simplex(vertices, study.vectors(above)[0]):.0f}° to it." if above else ""
+def _spread_sentence(result: "Simplex") -> str:
+    if not np.isfinite(spread := result.spread):
+        return "The concepts have the same tokens, so the corners coincide."
+    angle = "" if result.parent_angle is None else f" The parent stands at {result.parent_angle:.0f}° to it."
     start = f"With no words held out, the edge lengths vary by {spread:.0%}"
-    drawn = control_range(study, ids, context.thorough)
-    if drawn is None:
-        return f"{start} (drawing the control's range…).{angle}", True
-    spreads = edge_spread(torch.stack([drawn.own[id] for id in ids], dim=1)).cpu().numpy()
-    if not len(spreads := spreads[np.isfinite(spreads)]):
-        return f"{start}.{angle}", False
+    if result.control_spreads is None:
+        return f"{start} (drawing the control's range…).{angle}"
+    if not len(spreads := _control_spreads(result)):
+        return f"{start}.{angle}"
     low, high = float(spreads.min()), float(spreads.max())
-    measures = {"spread, nothing held out": spread, "control's least spread": low, "control's greatest spread": high}
-    rows += [Row((study.project.name, *measure)) for measure in measures.items()]
     verdict = (
         "more regular than" if spread < low - 1e-6 else "less regular than" if spread > high + 1e-6 else "as regular as"
     )
-    return (
-        f"{start}: {verdict} with {context.control} ({low:.0%} to {high:.0%} in {len(spreads)} draws).{angle}",
-        False,
-    )
+    return f"{start}: {verdict} with {result.control} ({low:.0%} to {high:.0%} in {len(spreads)} draws).{angle}"

@@ -35,7 +35,7 @@ def add_flags(parser: ArgumentParser) -> None:
         choices=("png", "svg", "pdf", "csv"),
         help="draw every saved figure into the folder --out",
     )
-    add_out(parser, "a .png, .svg or .pdf file, or .csv for the numbers", required=True)
+    add_out(parser, "a .png, .svg or .pdf file, .csv for the table, or .json or .h5 for all the numbers", required=True)
 
 
 def figure_from(flags: Namespace) -> Figure:

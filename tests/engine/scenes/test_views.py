@@ -10,12 +10,12 @@ import pytest
 from PIL import Image
 from toys import words_of
 
-from conceptlens.engine import Camera, Figure, InputError, Session, Task, open_project, plot
+from conceptlens.engine import Camera, Figure, InputError, Session, Task, measure, open_project, plot
 from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.figures import draw_saved_figures
-from conceptlens.engine.scenes import token_plot
-from conceptlens.engine.scenes.context import Context, build_scene
+from conceptlens.engine.measures.views import token_plot
+from conceptlens.engine.views import view_scene
 from conceptlens.engine.scenes.drawing import Viewport, draw, hit, project
 from conceptlens.engine.scenes.labels import LINE_HEIGHT, place_labels, text_width
 from conceptlens.engine.scenes.scene import Cloud, Points
@@ -61,10 +61,8 @@ def test_odd_projects_give_a_picture_or_advice(planted, name):
         options = {"plot": ("span", "3d", "pair")[number % 3], "held-out": ("yes", "no")[number % 2]}
         for view in MATRIX_VIEWS:
             selection = study.hierarchy.order[number % len(study.hierarchy)]
-            scene = build_scene(
-                Context(session, study, Figure(view=view, selection=selection, options=options), strict=False)
-            )
-            assert scene.sentence and "nan" not in scene.sentence.replace("%", " ").replace("°", " ").split()
+            scene = view_scene(study, Figure(view=view, selection=selection, options=options), strict=False)
+            assert scene.sentence and "nan" not in scene.text.replace("%", " ").replace("°", " ").split()
             for panel in scene.panels:
                 assert np.isfinite(panel.limits).all()
                 draw(panel, Viewport(panel.limits, (300, 200), scene.camera), LIGHT)
@@ -123,7 +121,8 @@ def test_a_sampled_cloud_is_marked_partial_and_names_the_right_rows(planted, mon
     session = Session("cpu")
     study = session.study(open_project("animals", model=planted), Task())
     figure = Figure(view="orthogonality", options={"plot": "pair"})  # which has no other slow numbers
-    quick, full = (build_scene(Context(session, study, figure, pace=pace)) for pace in ("instant", "quick"))
+    full = view_scene(study, figure, show=(previews := []).append)
+    [quick] = previews
     sample, cloud = quick.panels[0].marks[0], full.panels[0].marks[0]
     assert quick.partial and not full.partial and sample.step > 1
     assert np.allclose(sample.positions, cloud.positions[:: sample.step], atol=1e-4)
@@ -146,8 +145,7 @@ def test_the_split_by_token_leaks(tmp_path):
 
 
 def test_the_implied_tree_agrees_with_a_planted_one(planted):
-    sentence = plot("animals", Figure(view="similarity"), model=planted).sentence
-    assert float(sentence.split("yours at ")[1][:4]) > 0.8
+    assert measure("animals", Figure(view="similarity"), model=planted).agreement > 0.8
 
 
 def test_labels_do_not_collide():

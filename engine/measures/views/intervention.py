@@ -1,0 +1,72 @@
+"""The paper's intervention table: what moving along ℓ_w1 − ℓ_w0 does to pairs of tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.errors import NothingToShow
+from ...concepts.words import tokens_of
+from ...geometry.linalg import unit
+from ..study import Study
+from .form import Form
+from .options import option
+from .selection import other_study
+from .token_plot import Fit, HoldingOut, control_fit, fit_caption, real_fit
+
+
+class Options(HoldingOut):
+    from_: str = option("Move from", "The concept that the step leaves.", kind="concept")
+    to: str = option("to", "The concept that it goes toward.", kind="concept")
+
+    @classmethod
+    def settle(cls, form: Form) -> None:
+        parent, children = form.family(least=2, usual=4)
+        rivals = form.study.with_vectors(form.study.siblings(parent)) if parent else []
+        start = form.concept("from_", rivals[0] if rivals else children[0])
+        if start == form.concept("to", str(parent) if rivals else children[1]):
+            raise NothingToShow("Choose two different concepts.")
+
+
+class Side(NamedTuple):
+    title: str
+    mean: np.ndarray
+    deviation: np.ndarray
+
+
+@dataclass(frozen=True)
+class Intervention:
+    pairs: tuple[str, ...]
+    """The first is the one that is moved."""
+    sides: tuple[Side, ...]
+    fit: str
+    held_out: bool
+
+
+def measure(study: Study, options: Options) -> Intervention:
+    moved, held_out = (options.from_, options.to), options.held_out
+    pairs = [moved, *combinations([id for id in options.concepts[:30] if id not in moved], 2)]
+    ids = list(dict.fromkeys(id for pair in pairs for id in pair))
+    fits = [real_fit(study.project.name, study, ids, held_out), control_fit(study, ids, (), held_out)]
+    if (second := other_study(study, options.beside)) and second[1].hierarchy is study.hierarchy:
+        fits[1] = real_fit(*second, ids, held_out)
+    if not all(fit.vectors[id].any() for fit in fits for id in moved):
+        raise NothingToShow("One of the two has fewer than 3 tokens to fit on. Add words, or untick “Hold out 30%”.")
+    names = tuple(" ⇒ ".join(map(study.name, pair)) for pair in pairs)
+    sides = tuple(Side(fit.title, *logit_differences(fit, pairs).T) for fit in fits)
+    return Intervention(names, sides, fit_caption(study, held_out), held_out)
+
+
+def logit_differences(fit: Fit, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+    """The mean and standard deviation of (g(y1) − g(y0)) · v over all token pairs. The first pair gives v."""
+    direction = unit(fit.vectors[pairs[0][1]] - fit.vectors[pairs[0][0]])
+    moments = {}
+    for id, words in fit.words.items():
+        tokens = tokens_of(word for word in words if not fit.held or word.text in fit.held)
+        along = fit.sample.space.whitened(tokens) @ direction
+        moments[id] = (float(along.mean()), float(along.var(correction=0))) if tokens else (np.nan, np.nan)
+    return np.array(
+        [(moments[to][0] - moments[start][0], (moments[to][1] + moments[start][1]) ** 0.5) for start, to in pairs]
+    )
