@@ -26,7 +26,7 @@ class Pipeline:
 
     def respond(self, project: Project, figure: Figure, task: Task, show: Show) -> None:
         """The view comes first. Each time that it gives a preview, the tree's analysis takes one more stage."""
-        space, study = self.session.space(project.settings.space, task), self._study
+        space, study = self.session.space(project.space, task), self._study
         if study is None or study.base_space is not space or study.project is not project:
             study = self._study = self.session.study(project, task)
             self._analysis = None

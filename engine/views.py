@@ -66,7 +66,7 @@ def measure_view(study: Study, figure: Figure) -> Measured:
 
 def view_scene(study: Study, figure: Figure, strict: bool = True, show: Callable[[Scene], None] | None = None) -> Scene:
     """The figure's scene. Until it is whole, `show` gets each preview."""
-    if not _entry(figure.view).measure:
+    if hasattr(_entry(figure.view).drawing(), "build"):
         from .scenes.context import Context, build_scene
 
         if show and (quick := build_scene(Context(study.opener, study, figure, None, "quick", strict))).partial:

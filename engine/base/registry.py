@@ -79,9 +79,9 @@ SOURCES = {
 
 VIEWS = {
     "verdicts": View(
-        "Verdicts", "Is it there?", "", "scenes.views.verdicts",
-        "Three tests that random word lists fail. Coherent: do the words share a direction? Distinct: can the model "
-        "tell them from their siblings'? Related: do they go with the rest of the parent?",
+        "Verdicts", "Is it there?", "measures.views.verdicts", "scenes.views.verdicts",
+        "Is each concept real, and does the model share the hierarchy? Tests that random word lists and scrambled "
+        "trees fail.",
     ),
     "similarity": View(
         "Similarity", "Is it there?", "measures.views.similarity", "scenes.views.similarity",
@@ -104,17 +104,17 @@ VIEWS = {
         " a row for its plot, or plot any two concepts.",
     ),
     "compare": View(
-        "Compare", "Where?", "", "scenes.views.compare",
+        "Compare", "Where?", "measures.views.compare", "scenes.views.compare",
         "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. Click a "
         "point or a cell to open that space.",
     ),
     "steering": View(
-        "Steering", "Is it used?", "", "scenes.views.steering",
+        "Steering", "Is it used?", "measures.views.steering", "scenes.views.steering",
         "Add a direction to the model's state and see what it does to the next token, beside a random direction of "
         "equal length.",
     ),
     "directions": View(
-        "Directions", "Is it used?", "", "scenes.views.directions",
+        "Directions", "Is it used?", "measures.views.directions", "scenes.views.directions",
         "Every way of finding the selected concept's direction, scored on the same held-out words.",
     ),
     "opposites": View(

@@ -201,7 +201,7 @@ def nearest_family(study: Study, start: str | None, least: int) -> tuple[str | N
 def build_scene(context: Context) -> Scene:
     if context.figure.view not in VIEWS:
         raise InputError(f"There is no view “{context.figure.view}”. Choose from: {', '.join(VIEWS)}.")
-    if VIEWS[context.figure.view].measure:
+    if hasattr(VIEWS[context.figure.view].drawing(), "draw"):
         from ..views import view_scene
 
         return view_scene(context.study, context.figure, context.strict)

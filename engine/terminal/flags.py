@@ -34,7 +34,9 @@ def add_assignments(parser: Any, flag: str, form: str, help: str) -> None:
 def add_settings(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:
     group = parser.add_argument_group("settings, which replace the project's own")
     for name, field in Settings.model_fields.items():
-        if name not in without:
+        if field.annotation is bool:
+            group.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=field.description)
+        elif name not in without:
             literals = [value for value in get_args(field.annotation) if isinstance(value, str)]
             choices = {"estimator": list(ESTIMATORS), "control": list(CONTROLS)}.get(name, literals or None)
             group.add_argument(f"--{name}", choices=choices, help=field.description)

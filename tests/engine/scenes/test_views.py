@@ -15,11 +15,11 @@ from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.figures import draw_saved_figures
 from conceptlens.engine.measures.views import token_plot
-from conceptlens.engine.views import view_scene
 from conceptlens.engine.scenes.drawing import Viewport, draw, hit, project
 from conceptlens.engine.scenes.labels import LINE_HEIGHT, place_labels, text_width
 from conceptlens.engine.scenes.scene import Cloud, Points
 from conceptlens.engine.scenes.theme import LIGHT
+from conceptlens.engine.views import view_scene
 
 MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering")]
 MAMMALS = words_of("animals", "mammal")
