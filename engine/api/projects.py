@@ -8,6 +8,7 @@ from typing import Any
 
 from ..base.settings import Settings
 from ..base.task import Task
+from ..concepts.importers.cut import cut
 from ..concepts.importers.draft import Choices
 from ..concepts.importers.nested import as_written, read_data
 from ..concepts.project import Project
@@ -22,8 +23,11 @@ Source = Project | str | Path | Mapping[str, Any]
 def open_project(source: Source, choices: Choices | None = None, **settings: Any) -> Project:
     """Keywords replace the project's settings, as in `model="openai-community/gpt2"`."""
     if not isinstance(source, Project):
+        choices = choices or Choices()
         if isinstance(source, Mapping):
-            imported = read_data(as_written(dict(source)), Path("concepts"), choices or Choices())
+            imported = cut(
+                read_data(as_written(dict(source)), Path("concepts"), choices), choices.branch, choices.depth
+            )
         else:
             imported = load(source, choices)
         for left_out in imported.left_out:

@@ -8,8 +8,9 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.files import read_bytes, read_text, user_path
 from ..base.shipped import EXAMPLES, RESOURCES
-from .importers import IMPORTERS
+from .importers.cut import cut
 from .importers.draft import Choices, Draft, Imported
+from .importers.reading import read_file
 from .project import Project, is_project, project_from_data
 from .wordnet import ROOT_NAMES, wordnet
 
@@ -30,6 +31,11 @@ def wordnet_project(part: str, synsets: list[str]) -> Project:
 
 def load(source: str | Path, choices: Choices | None = None) -> Imported:
     """A file wins over an example of the same name."""
+    choices = choices or Choices()
+    return cut(_load(source, choices), choices.branch, choices.depth)
+
+
+def _load(source: str | Path, choices: Choices) -> Imported:
     path = user_path(source)
     if str(source) in example_names() and not path.is_file():
         if part := _WORDNET_EXAMPLES.get(str(source)):
@@ -39,8 +45,8 @@ def load(source: str | Path, choices: Choices | None = None) -> Imported:
         raise InputError(
             f"There is no file {source}. Check the path, or name an example: {', '.join(example_names())}."
         )
-    imported = _read(path, choices or Choices())
-    return replace(imported, project=imported.project.also_read_from(path, choices.graph if choices else None))
+    imported = _read(path, choices)
+    return replace(imported, project=imported.project.also_read_from(path, choices.graph, choices.names))
 
 
 def _read(path: Path, choices: Choices) -> Imported:
@@ -53,18 +59,12 @@ def _read(path: Path, choices: Choices) -> Imported:
             data = json.loads(read_text(path))
         if isinstance(data, dict) and is_project(data):
             return Imported(project_from_data(data, path.name), is_project_file=True)
-    if suffix and suffix not in IMPORTERS:
-        raise InputError(f"ConceptLens cannot read {suffix} files. Save {path.name} as one of: {', '.join(IMPORTERS)}.")
-    imported = IMPORTERS[suffix or ".txt"].load(__package__)(path, choices)
-    if not any(concept.words for concept in imported.project.hierarchy):
-        advice = f"{path.name} holds no words. Check the file, and any layout or filter that you chose."
-        raise InputError(" ".join([advice, *imported.notes]))
-    return imported
+    return read_file(path, choices)
 
 
 def read_word_list(source: str | Path) -> tuple[str, ...]:
     """All the words of a file, whatever its categories."""
-    return tuple(load(source).project.hierarchy.words)
+    return tuple(load(source, Choices(as_is=True)).project.hierarchy.words)
 
 
 def _project_in_results(path: Path) -> Imported:

@@ -1,9 +1,11 @@
 """A command's FILE, and the flags that say how to read it."""
 
 import argparse
+from dataclasses import fields
 
 from ..concepts import sources
-from ..concepts.importers.draft import LAYOUTS, Choices
+from ..concepts.importers.draft import Choices
+from ..concepts.importers.layouts import LAYOUTS
 from ..concepts.project import Project
 from .flags import FILE, add_assignments, add_list, add_settings, settings_from
 from .output import warn
@@ -16,22 +18,29 @@ def add_file(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading a table")
-    group.add_argument("--layout", choices=LAYOUTS, help="; ".join(f"{key}: {text}" for key, text in LAYOUTS.items()))
+    group = parser.add_argument_group("reading a word list")
+    switch = argparse.BooleanOptionalAction
+    layouts = "; ".join(f"{key}: {entry.help}" for key, entry in LAYOUTS.items())
+    group.add_argument("--layout", choices=LAYOUTS, metavar="LAYOUT", help=layouts)
     add_list(group, "--word", help="the column of words, by header or number from 1")
     add_list(group, "--category", help="the column of categories, or several from the top level down")
     add_assignments(group, "--where", "COLUMN=VALUE", help="keep only such rows")
-    group.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
-    )
+    group.add_argument("--header", action=switch, help="whether the first row names the columns")
+    group.add_argument("--split", action=switch, help="whether a cell of categories may hold several, or a path")
+    group.add_argument("--lowercase", action=switch, help="whether to put the words in lower case")
     group.add_argument("--sheet", help="the sheet of an Excel file")
+    group.add_argument("--each-sheet", action="store_true", help="each sheet of an Excel file is a category")
     group.add_argument("--graph", help="the adjacency list that goes with the paper's JSON Lines")
+    group.add_argument("--names", metavar="FILE", help="a file with an id and its name on each line")
+    group.add_argument("--as-is", action="store_true", help="accept a reading that looks wrong")
+    group.add_argument("--branch", metavar="CONCEPT", help="keep only this concept and those under it")
+    group.add_argument("--depth", type=int, help="keep so many levels below the top; deeper words move up")
 
 
 def choices_from(flags: argparse.Namespace) -> Choices:
-    where = tuple(flags.where)
+    listed = {"words": tuple(flags.word), "categories": tuple(flags.category), "where": tuple(flags.where)}
     return Choices(
-        flags.layout, tuple(flags.word), tuple(flags.category), where, flags.header, flags.sheet, flags.graph
+        **{field.name: listed.get(field.name, getattr(flags, field.name, None)) for field in fields(Choices)}
     )
 
 

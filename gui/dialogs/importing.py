@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.concepts import sources
-from ...engine.concepts.importers.draft import LAYOUTS, Ambiguous, Choices, Imported, TableShape
+from ...engine.concepts.importers.draft import Ambiguous, Choices, Imported, TableShape
+from ...engine.concepts.importers.layouts import LAYOUTS
 from ..document import Document
 from ..widgets.style import label
 from ..widgets.tables import plain_table
@@ -35,7 +36,7 @@ class ImportDialog(PreviewDialog):
             QComboBox(placeholderText="Choose a sheet"),
             QComboBox(placeholderText="Choose a layout"),
         )
-        self.layout_choice.addItems([text.capitalize() for text in LAYOUTS.values()])
+        self.layout_choice.addItems([entry.title for entry in LAYOUTS.values()])
         self.header = QComboBox(placeholderText="Choose what it is")
         self.header.addItems(["Is data", "Names the columns"])
         self.filter_column, self.filter_value = QComboBox(), QComboBox(enabled=False, maxVisibleItems=20)

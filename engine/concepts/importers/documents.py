@@ -8,7 +8,8 @@ from ...base import limits
 from ...base.errors import InputError
 from ...base.files import read_text
 from .draft import Choices, Imported
-from .nested import Pairs, read_data
+from .nested import read_data
+from .records import Pairs
 
 
 def read_json(path: Path, choices: Choices) -> Imported:

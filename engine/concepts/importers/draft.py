@@ -1,7 +1,7 @@
 """What every importer is given, builds and returns."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from ...base import limits
 from ...base.errors import InputError
@@ -9,19 +9,10 @@ from ...base.settings import Settings
 from ..hierarchy import Concept, Hierarchy, clean_text, clean_words, unused_id
 from ..project import Project
 
-LAYOUTS = {
-    "long": "a word and its category in each row",
-    "levels": "levels in columns, and a word in each row",
-    "columns": "one category a column",
-    "rows": "one category a row",
-    "edges": "a parent and a child in each row",
-    "list": "a plain list of words",
-}
-
 
 @dataclass(frozen=True)
 class Choices:
-    """How to read a table. What is left open is worked out, or asked. A column is a header or a number from 1."""
+    """How to read a file. What is left open is worked out, or asked. A column is a header or a number from 1."""
 
     layout: str | None = None
     words: tuple[str, ...] = ()
@@ -32,6 +23,18 @@ class Choices:
     sheet: str | None = None
     graph: str | None = None
     """The adjacency list that goes with the paper's JSON Lines."""
+    each_sheet: bool = False
+    """Each sheet of a workbook is a category."""
+    split: bool | None = None
+    """Whether a cell of categories may hold several, or a path."""
+    lowercase: bool | None = None
+    names: str | None = None
+    """A file that gives the name of each id."""
+    as_is: bool = False
+    """Accept a reading that looks wrong."""
+    branch: str | None = None
+    depth: int | None = None
+    """The levels of concepts to keep below the top, or below the branch."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,10 @@ class Imported:
     is_sweep: bool = False
     left_out: tuple[LeftOut, ...] = ()
     """In full. `notes` tells of each in a sentence."""
+
+    def with_hierarchy(self, hierarchy: Hierarchy, note: str) -> "Imported":
+        project = replace(self.project, hierarchy=hierarchy)
+        return replace(self, project=project, notes=(*self.notes, note), is_project_file=False)
 
 
 class Ambiguous(InputError):
@@ -109,12 +116,15 @@ class Draft:
         """The concept of this name under `parent`, made if need be."""
         name = clean_text(name) or "unnamed"
         if (parent, name) not in self._by_place:
-            self._uses[name] = self._uses.get(name, 0) + 1
-            id = unused_id(name if self._uses[name] == 1 else f"{name}-{self._uses[name]}", self.nodes.__contains__)
-            self._by_place[parent, name] = id
-            self.nodes[id] = _Node(name, {} if parent is None else {parent: None})
-            limits.check_limit(len(self.nodes), limits.CONCEPTS, "concepts")
+            self._by_place[parent, name] = self._new(parent, name)
         return self._by_place[parent, name]
+
+    def _new(self, parent: str | None, name: str) -> str:
+        self._uses[name] = self._uses.get(name, 0) + 1
+        id = unused_id(name if self._uses[name] == 1 else f"{name}-{self._uses[name]}", self.nodes.__contains__)
+        self.nodes[id] = _Node(name, {} if parent is None else {parent: None})
+        limits.check_limit(len(self.nodes), limits.CONCEPTS, "concepts")
+        return id
 
     def path(self, names: Iterable[str], parent: str | None = None) -> str | None:
         for name in names:
@@ -128,6 +138,32 @@ class Draft:
         self._entries += len(words)
         limits.check_limit(self._entries, limits.WORDS, "words")
         (self._loose if id is None else self.nodes[id].words).extend(words)
+
+    def add_tree(
+        self,
+        names: Mapping[str, str],
+        edges: Sequence[tuple[str, str]],
+        words: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        """Nodes by their keys, and edges from parent to child. A node with no children or `words` is itself a word."""
+        words = words or {}
+        self.leave_out("as ids that name nothing", {key: None for edge in edges for key in edge if key not in names})
+        edges = [(parent, child) for parent, child in edges if parent in names and child in names and parent != child]
+        inner = {parent for parent, _ in edges}.union(words)
+        ids = {key: self._new(None, clean_text(name) or "unnamed") for key, name in names.items() if key in inner}
+        for key, id in ids.items():
+            self.add(id, words.get(key, ()))
+        for parent, child in edges:
+            if child in ids:
+                self.link(ids[parent], ids[child])
+            else:
+                self.add(ids[parent], [names[child]])
+        linked = inner.union(child for _, child in edges)
+        self.add(None, [name for key, name in names.items() if key not in linked])
+
+    def skip_comments(self, comments: Sequence[str]) -> None:
+        if comments:
+            self.notes.append(f"Skipped as comments: {some(comments, 2)}.")
 
     def leave_out(self, reason: str, entries: Iterable[str]) -> None:
         if entries := tuple(entries):

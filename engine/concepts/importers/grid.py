@@ -2,23 +2,32 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 
 from ...base import limits
 from ...base.errors import InputError
-from .draft import Choices, TableShape, some
-from .headers import role_of
+from .draft import Choices, Draft, TableShape, some
+from .headers import is_id_header, link_direction, role_of
+from .scalars import is_flag, is_missing, is_number
 
-_NUMBER = re.compile(r"[-+−(]?[$€£]?[\d.,'’ \u00a0\u202f]*\d[\d.,]*([eE][-+]?\d+)? ?[%)€$-]?")
-_NO_NUMBER = re.compile(r"(?i)#?n/?a|nan|null|none|unknown|missing|[-–—?.]+")
-_ONLY_HEADINGS = {"word", "words", "term", "terms", "item", "items", "name", "lemma", "token", "keyword", "keywords"}
+_ONLY_HEADINGS = {
+    "word", "words", "term", "terms", "item", "items", "name", "lemma", "token", "keyword", "keywords", "path",
+    "category",
+}  # fmt: skip
 """Above a single column, `member` or `title` may as well be its first word."""
 _TITLE_ROWS = 12
+_SAMPLE_ROWS = 5000
+_COMMENT = re.compile(r"(#+|//|;+|%+)(\s|$)|[#;]{2}|#\S+ \S+ ")
+_DECORATION = re.compile(r"```.*|:?-{3,}:?")
+"""The fence and the rule of a table pasted from a chat."""
+
+Row = Sequence[str]
 
 
-def cell(row: Sequence[str], column: int) -> str:
+def cell(row: Row, column: int) -> str:
     return row[column] if column < len(row) else ""
 
 
@@ -27,36 +36,33 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip(" .:")
 
 
-def _filled(row: Sequence[str]) -> int:
+def is_comment(text: str) -> bool:
+    """`# a remark` is one. `#happy` and `#ff0000` are words."""
+    return bool(_COMMENT.match(text))
+
+
+def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
 class Grid:
     """Rows end at their last filled cell, so a ragged table costs no more than its cells."""
 
-    def __init__(self, source: Iterable[Sequence[str]], choices: Choices, sheets: Sequence[str] = ()) -> None:
+    def __init__(self, source: Iterable[Row], choices: Choices, sheets: Sequence[str] = ()) -> None:
+        self.choices, self.sheets = choices, tuple(sheets)
         self.titles: list[str] = []
-        self.doubtful_header: Sequence[str] = ()
+        self.comments: list[str] = []
+        self._counts: dict[int, Counter[str]] = {}
+        self.doubtful_header: Row = ()
         """A row that may name the columns and may be data. It is still among the rows."""
-        self.sheets = tuple(sheets)
-        rows, cells = [], 0
-        for raw in source:
-            row = [text.strip() for text in raw]
-            cells += len(row) + 1
-            limits.check_limit(cells, limits.CELLS, "cells in a table")
-            while row and not row[-1]:
-                row.pop()
-            if row and not row[0].startswith("```"):  # a table pasted from a chat comes fenced
-                rows.append(row)
-        margin = min((next(at for at, text in enumerate(row) if text) for row in rows), default=0)
-        self.rows = self._without_title([row[margin:] for row in rows] if margin else rows, choices)
+        self.rows = self._without_title(self._without_comments(_trimmed(source)))
         if not self.rows:
             raise InputError("The table is empty, so it holds no words. Check the file.")
         self.first = self.rows[0]
-        self.width = max(map(len, self.rows), default=0)
+        self.width = max(map(len, self.rows))
         named = [*choices.words, *choices.categories, *(column for column, _ in choices.where)]
-        self.has_header = choices.header
-        if self.has_header is None:
+        self.has_header = bool(choices.header)
+        if choices.header is None:
             self.has_header = any(not name.isdecimal() for name in named) or self._looks_headed()
         if self.has_header:
             self.rows = [row for row in self.rows[1:] if row != self.first]  # joined files repeat the header
@@ -65,25 +71,47 @@ class Grid:
         for name in dict.fromkeys(name for name, _ in choices.where):
             self._keep(name, [value for column, value in choices.where if column == name])
 
-    def _without_title(self, rows: list[list[str]], choices: Choices) -> list[list[str]]:
-        top = rows[:_TITLE_ROWS]
-        if choices.layout == "list" or not rows:
+    def _without_comments(self, rows: list[list[str]]) -> list[list[str]]:
+        usual_width = max(Counter(map(len, rows[:_SAMPLE_ROWS])).items(), key=lambda each: each[::-1], default=[0])[0]
+        kept: list[list[str]] = []
+        for number, row in enumerate(rows):
+            if row[0][:1] not in "#/;%" or (len(row[0]) == 1 and len(row) > 1):
+                kept.append(row)
+            elif (
+                not kept
+                and len(row) == usual_width
+                and _is_header(row)
+                and not is_comment(cell(rows[: number + 2][-1], 0))
+            ):
+                kept.append([row[0].lstrip("#/;% "), *row[1:]])
+            elif is_comment(row[0]) or (row[0].startswith("#") and len(row) == 1 < usual_width):
+                self.comments.append(" ".join(row))
+            else:
+                kept.append(row)
+        return kept
+
+    def _without_title(self, rows: list[list[str]]) -> list[list[str]]:
+        choices = self.choices
+        if choices.layout in ("list", "paths") or not rows:
             return rows
-        start = next((at for at, row in enumerate(top) if _filled(row) > 1), 0)
-        if sum(_filled(row) > 1 for row in rows) <= len(rows) / 2 and _filled(rows[-1]) == 1:
+        start = next((at for at, row in enumerate(rows) if _filled(row) > 1), 0)
+        sample = rows[:_SAMPLE_ROWS]
+        if sum(_filled(row) > 1 for row in sample) <= len(sample) / 2 and _filled(rows[-1]) == 1:
             start = 0  # single cells are what this table is made of
+        elif start and rows[start - 1] == rows[start][: len(rows[start - 1])] and not _is_header(rows[start]):
+            start = 0  # the top of a path that the next row extends
         wanted = {folded(name) for name in (*choices.words, *choices.categories) if not name.isdecimal()}
-        for at, row in enumerate(top if choices.header is not False else ()):
+        for at, row in enumerate(rows[: start + _TITLE_ROWS] if choices.header is not False else ()):
             if wanted and wanted <= set(map(folded, row)):
                 start = at
                 break
-            if _is_header(row) and all(_filled(above) <= 2 for above in top[:at]) and not _is_data(rows, at):
-                if choices.header is None and any(_filled(above) == _filled(row) for above in top[:at]):
+            if _is_header(row) and all(_filled(above) <= 2 for above in rows[:at]) and not _is_data(rows, at):
+                if choices.header is None and any(_filled(above) == _filled(row) for above in rows[:at]):
                     self.doubtful_header = row
                 else:
                     start = at
                 break
-        self.titles = [" ".join(row).strip() for row in top[:start]]
+        self.titles = [" ".join(row).strip() for row in rows[:start]]
         return rows[start:]
 
     def _looks_headed(self) -> bool:
@@ -91,24 +119,48 @@ class Grid:
             if role_of(self.first[0]) in ("word", "words", "name") and folded(self.first[0]) not in _ONLY_HEADINGS:
                 self.doubtful_header = self.first
             return folded(self.first[0]) in _ONLY_HEADINGS
-        over_numbers = (
-            text and not _NO_NUMBER.fullmatch(text) and not _NUMBER.fullmatch(text)
-            and _is_numeric([cell(row, at) for row in self.rows[1:]], 3)
+        below = self.rows[1:_SAMPLE_ROWS]
+        over_scalars = (
+            _are_numbers(counts := Counter(filter(None, (cell(row, at) for row in below))), 3)
+            or (_are_flags(counts) and not is_flag(text) and counts.total() > (1 if len(self.first) > 2 else 2))
             for at, text in enumerate(self.first[:100])
-        )  # fmt: skip
-        return (_is_header(self.first) or any(over_numbers)) and not _is_data(self.rows, 0)
+            if not (is_missing(text) or is_number(text))
+        )
+        return (_is_header(self.first) or any(over_scalars)) and not _is_data(self.rows, 0)
 
     def _keep(self, name: str, values: list[str]) -> None:
         column, wanted = self.column(name), {value.strip().casefold() for value in values}
         kept = [row for row in self.rows if cell(row, column).casefold() in wanted]
         if not kept:
-            present = some(list(dict.fromkeys(self.values(column))), 12)
+            present = some(list(self.counts(column)), 12)
             raise InputError(f"No row has {name} = {' or '.join(values)}. That column holds {present or 'nothing'}.")
         self.rows = kept
 
+    def report(self, draft: Draft) -> None:
+        """Tell of the rows that are no part of the table."""
+        draft.skip_comments(self.comments)
+        draft.leave_out("as a title above the table", self.titles)
+        if self.width == 1 and self.has_header and self.choices.header is None:
+            draft.leave_out("as the heading of the list", self.first)
+
+    @property
+    def rows_with_header(self) -> list[list[str]]:
+        return [self.first, *self.rows] if self.has_header else self.rows
+
+    def heading(self, column: int) -> str:
+        return cell(self.first, column) if self.has_header else ""
+
     @property
     def names(self) -> list[str]:
-        return [(self.has_header and cell(self.first, at)) or str(at + 1) for at in range(self.width)]
+        return [self.heading(at) or str(at + 1) for at in range(self.width)]
+
+    def role(self, column: int) -> str | None:
+        return role_of(self.heading(column))
+
+    def having(self, *roles: str) -> list[int]:
+        """The columns whose headers have one of these roles. Those that hold text, if any do."""
+        columns = [at for at in range(self.width) if self.role(at) in roles and at not in self.filtered]
+        return [at for at in columns if at in self.text_columns] or [at for at in columns if self.role(at) != "name"]
 
     def column(self, name: str) -> int:
         headers = [folded(text) for text in self.first] if self.has_header else []
@@ -131,37 +183,83 @@ class Grid:
         """The filled cells below the header."""
         return self._by_column[column]
 
+    def counts(self, column: int) -> Counter[str]:
+        """How often each of them occurs."""
+        if column not in self._counts:
+            self._counts[column] = Counter(self.values(column))
+        return self._counts[column]
+
+    def repeats(self, column: int) -> bool:
+        return len(self.counts(column)) <= 0.6 * len(self.values(column))
+
+    @cached_property
     def text_columns(self) -> list[int]:
         """Those that could hold words or categories: not ratings, row numbers or a filter's."""
         usable = [at for at in range(self.width) if self.values(at) and at not in self.filtered]
-        return [at for at in usable if not _is_numeric(self.values(at), max(3, len(self.rows) // 2))] or usable
+        return [at for at in usable if not _are_numbers(self.counts(at), max(3, len(self.rows) // 2))] or usable
+
+    @cached_property
+    def flag_columns(self) -> list[int]:
+        """Those that hold only yes and no, in any spelling."""
+        return [at for at in range(self.width) if at not in self.filtered and _are_flags(self.counts(at))]
 
     def shape(self) -> TableShape:
         first_rows = tuple(tuple(row) for row in self.rows[:30])
-        columns = (dict.fromkeys(cell(row, at) for row in self._unfiltered) for at in range(min(self.width, 30)))
+        columns = (
+            dict.fromkeys(cell(row, at) for row in self._unfiltered) if self.filtered else self.counts(at)
+            for at in range(min(self.width, 30))
+        )
         values = tuple(tuple(islice(filter(None, column), 1000)) for column in columns)
-        return TableShape(tuple(self.names), self.sheets, first_rows, bool(self.has_header), values)
+        return TableShape(tuple(self.names), self.sheets, first_rows, self.has_header, values)
 
 
-def _is_header(row: Sequence[str]) -> bool:
+def _trimmed(source: Iterable[Row]) -> list[list[str]]:
+    """Without empty rows, the empty cells that end a row, or the empty columns on the left."""
+    rows, cells = [], 0
+    for raw in source:
+        row = [text.strip() for text in raw]
+        cells += len(row) + 1
+        limits.check_limit(cells, limits.CELLS, "cells in a table")
+        while row and not row[-1]:
+            row.pop()
+        if row and not (row[-1][0] in "`:-" and all(map(_DECORATION.fullmatch, filter(None, row)))):
+            rows.append(row)
+    if not rows or any(row[0] for row in rows):
+        return rows
+    margin = min(next(at for at, text in enumerate(row) if text) for row in rows)
+    return [row[margin:] for row in rows]
+
+
+def _is_header(row: Row) -> bool:
     """A few words of a category may happen to be `class` or `item`. Most of a header is."""
-    roles = [role for text in row if (role := role_of(text))]
+    roles = [role for text in row if (role := role_of(text) or link_direction(text) or is_id_header(text))]
     return len(roles) >= 2 and (
         len(roles) >= _filled(row) / 2 or (len(row) <= 12 and {"word", "category"} <= set(roles))
     )
 
 
-def _is_data(rows: Sequence[Sequence[str]], number: int) -> bool:
+def _is_data(rows: Sequence[Row], number: int) -> bool:
     """Whether this row has a category that other rows have too, as `member,family` beside `uncle,family`."""
     row = rows[number]
-    others = [other for other in rows[:5000] if other != row]
+    others = [other for other in rows[:_SAMPLE_ROWS] if other != row]
     for at, text in enumerate(row[:12]):
-        column = [value for other in others if (value := cell(other, at))]
-        if text in column and len(set(column)) <= 0.6 * len(column) and not _NUMBER.fullmatch(text):
-            return True
+        column = Counter(filter(None, (cell(other, at) for other in others)))
+        # In a lexicon `word` is itself a word, and a column of marks may repeat its own heading.
+        if text in column and len(column) <= min(200, 0.6 * column.total()) and not is_number(text):
+            return len(column) > 1 or column.total() == len(others)
     return False
 
 
-def _is_numeric(values: Sequence[str], least: int) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(value)) for value in values)
-    return numbers >= least and numbers >= 0.8 * _filled(values)
+def _are_numbers(counts: Counter[str], least: int) -> bool:
+    """Whether these cells are numbers, but for a few, and for gaps such as `NA`."""
+    numbers, others, most_others = 0, 0, 0.2 * counts.total()
+    for text, count in counts.items():
+        if is_number(text):
+            numbers += count
+        elif not is_missing(text) and (others := others + count) > most_others:
+            return False
+    return numbers >= least
+
+
+def _are_flags(counts: Counter[str]) -> bool:
+    return len(counts) <= 8 and any(map(is_flag, counts)) and all(is_flag(text) or is_missing(text) for text in counts)

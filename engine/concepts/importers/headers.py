@@ -25,12 +25,27 @@ _IN_OTHER_LANGUAGES = {
     ),
 }
 _ROLE_OF = {name: role for role, names in (*_ROLES.items(), *_IN_OTHER_LANGUAGES.items()) for name in names.split()}
+_ID = re.compile(r"(?i:^(u?id|mid|code|key|identifier|ur[il]|wnid)$|[ _@.-](id|code|key)$)|[a-z]I[dD]$")
+_LINK = re.compile(
+    r"(?:(?P<children>child|children|hyponym|narrower|subclasse|kid)|(?P<parents>parent|hypernym|broader|isa|subclassof|pid))"
+    r"s?(?:category|node|term)?(?:id|code|key|ref|ur[il])?s?"
+)
 
 
 def role_of(header: str) -> str | None:
     """`Sub-category`, `Level 2` and `category_name` are all categories."""
     letters = re.sub(r"[\W\d_]+", "", header.casefold())
     return _ROLE_OF.get(letters) or _ROLE_OF.get(re.sub("(name|id|list)$", "", letters))
+
+
+def is_id_header(header: str) -> bool:
+    return bool(_ID.search(header)) and not link_direction(header)
+
+
+def link_direction(header: str) -> str | None:
+    """Whether a header such as `child_ids` or `parentCode` names a row's "children" or its "parents"."""
+    found = _LINK.fullmatch(re.sub(r"[\W\d_]+", "", header.casefold()))
+    return found and found.lastgroup
 
 
 def split_cell(cell: str) -> list[str]:

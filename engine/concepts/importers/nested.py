@@ -1,14 +1,15 @@
 """Lists, nested objects and records, as JSON and YAML hold them, to concepts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...base import limits
-from ...base.errors import InputError
 from .draft import Choices, Draft, Imported, some
 from .graph import find_graph, link_graph
 from .headers import role_of, split_cell
+from .records import Pairs, as_table, as_text, keyed
 from .table import read_table
 
 _ABOUT = {
@@ -17,10 +18,6 @@ _ABOUT = {
 }  # fmt: skip
 """Keys whose text describes the file."""
 _METADATA = {"meta", "metadata"}
-
-
-class Pairs(list[tuple[str, Any]]):
-    """An object as it was written. A dict would silently drop a repeated key."""
 
 
 def as_written(value: Any) -> Any:
@@ -32,50 +29,12 @@ def as_written(value: Any) -> Any:
     return [as_written(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _text(value: Any) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _is_flat(record: Any) -> bool:
-    return isinstance(record, list) and not any(
-        isinstance(v, list) for v in (dict(_keyed(record)).values() if isinstance(record, Pairs) else record)
-    )
-
-
-def _keyed(pairs: Pairs) -> list[tuple[str, Any]]:
-    if any(isinstance(key, list) for key, _ in pairs):
-        raise InputError("A key is itself a list or an object. Name each category with plain text.")
-    return pairs
-
-
-def _as_table(data: Any) -> list[list[str]] | None:
-    """Flat records, rows, or a mapping from each word to its category."""
-    if isinstance(data, Pairs):
-        filled = data and _is_flat(data) and all(value for _, value in data)
-        if filled and not any(len(split_cell(_text(value))) > 1 for _, value in data):
-            return [[key, _text(value)] for key, value in data]
-    elif isinstance(data, list) and data and all(map(_is_flat, data)):
-        if not any(isinstance(row, Pairs) for row in data):
-            return [[_text(value) for value in row] for row in data]
-        if all(isinstance(row, Pairs) for row in data) and any(len(row) > 1 for row in data):
-            keys = list(dict.fromkeys(key for row in data for key, _ in row))
-            limits.check_limit(len(keys) * len(data), limits.CELLS, "cells in a table")
-            return [keys, *([_text(row.get(key)) for key in keys] for row in map(dict, data))]
-    return None
-
-
 def read_data(data: Any, path: Path, choices: Choices) -> Imported:
-    content, skipped = data, []
-    if isinstance(data, Pairs) and len(lists := [v for _, v in _keyed(data) if isinstance(v, list)]) == 1:
-        content, skipped = lists[0], [key for key, value in data if not isinstance(value, list)]
-    if table := _as_table(content):
-        if not isinstance(content, Pairs) and isinstance(content[0], Pairs):
-            choices = replace(choices, header=True)
-        if content is data or not isinstance(content, Pairs):
-            imported = read_table(path.name, table, choices)
-            _report_skipped(rest := Draft(path.stem), skipped)
-            notes = (*imported.notes, *rest.notes, *map(str, rest.left_out))
-            return replace(imported, notes=notes, left_out=(*imported.left_out, *rest.left_out))
+    if table := as_table(data, choices):
+        imported = read_table(path.name, table.rows, replace(choices, header=True) if table.has_header else choices)
+        _report_skipped(rest := Draft(path.stem), table.skipped)
+        notes = (*imported.notes, *rest.notes, *map(str, rest.left_out))
+        return replace(imported, notes=notes, left_out=(*imported.left_out, *rest.left_out))
     reader = _Reader(Draft(path.stem))
     reader.walk(data, None, 0)
     reader.link_records()
@@ -85,7 +44,7 @@ def read_data(data: Any, path: Path, choices: Choices) -> Imported:
     return reader.draft.finish()
 
 
-def _report_skipped(draft: Draft, keys: list[str]) -> None:
+def _report_skipped(draft: Draft, keys: Sequence[str]) -> None:
     if remarks := [key for key in keys if key.lower() in _ABOUT | _METADATA]:
         draft.notes.append(f"Not used, as they describe the file: {some(remarks)}.")
     draft.leave_out("for holding no list of words", (key for key in keys if key.lower() not in _ABOUT | _METADATA))
@@ -103,30 +62,30 @@ class _Reader:
     def walk(self, value: Any, parent: str | None, depth: int, listed: bool = False) -> None:
         limits.check_limit(depth // 3, limits.DEPTH, "levels in a hierarchy")
         if isinstance(value, Pairs):
-            if name := _name_key(_keyed(value), listed):
+            if name := _name_key(keyed(value), listed):
                 self._record(value, name, parent, depth)
             else:
                 self._mapping(value, parent, depth)
         elif isinstance(value, list):
-            self.draft.add(parent, [_text(item) for item in value if not isinstance(item, list)])
+            self.draft.add(parent, [as_text(item) for item in value if not isinstance(item, list)])
             for item in value:
                 if isinstance(item, list):
                     self.walk(item, parent, depth + 1, listed=True)
         else:
-            self.draft.add(parent, split_cell(_text(value)))
+            self.draft.add(parent, split_cell(as_text(value)))
 
     def _record(self, pairs: Pairs, name: str, parent: str | None, depth: int) -> None:
         fields = dict(pairs)
         lists = [key for key, value in pairs if isinstance(value, list)]
         if not lists and not any(map(_is_structure, fields)):  # a word, with remarks on it
-            self.draft.add(parent, [_text(fields[name])])
+            self.draft.add(parent, [as_text(fields[name])])
             self.skipped.update(dict.fromkeys(key for key in fields if key != name))
             return
-        id = self._ids[_text(fields.get("id", fields[name]))] = self.draft.child(parent, _text(fields[name]))
+        id = self._ids[as_text(fields.get("id", fields[name]))] = self.draft.child(parent, as_text(fields[name]))
         for key, value in pairs:
             if role_of(key) == "parent" and key not in _ABOUT:
                 above = value if isinstance(value, list) else [value]
-                self._links += [(_text(each), id) for each in above if _text(each)]
+                self._links += [(as_text(each), id) for each in above if as_text(each)]
             elif (_is_structure(key) and key not in _ABOUT) or lists == [key]:
                 self.walk(value, id, depth + 1)
             elif key in lists and key.lower() not in _METADATA:
@@ -140,7 +99,7 @@ class _Reader:
         only_structure = all(map(_is_structure, lists))
         for key, value in pairs:
             is_list = isinstance(value, list)
-            lone = lists and parent is None and not is_list and len(split_cell(_text(value))) == 1 and value
+            lone = lists and parent is None and not is_list and len(split_cell(as_text(value))) == 1 and value
             # `"fish": "trout"` is a category of one word, and `"updated_on": "1 May"` is not.
             lone_remark = lone and not (key.isalpha() and isinstance(value, str) and value.isalpha())
             if (is_list and only_structure) or (parent and key in ("words", "children")):
@@ -161,7 +120,7 @@ def _is_structure(key: str) -> bool:
 
 def _name_key(pairs: list[tuple[str, Any]], listed: bool) -> str | None:
     """The key that names a record. Outside a list, an object is a record only if its lists are its structure."""
-    scalars = [key for key, value in pairs if not isinstance(value, list) and _text(value)]
+    scalars = [key for key, value in pairs if not isinstance(value, list) and as_text(value)]
     lists = [key for key, value in pairs if isinstance(value, list)]
     if not (listed or (lists and all(map(_is_structure, lists)))):
         return None

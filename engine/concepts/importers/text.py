@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from ...base import limits
 from ...base.files import read_text
+from .dictionary import is_dictionary, read_dictionary_text
 from .draft import Choices, Draft, Imported
+from .grid import is_comment
+from .lines import read_lines_as_table
 from .sheets import delimited_rows
 from .table import read_table
 
@@ -26,18 +29,26 @@ class _Line(NamedTuple):
 
 
 def read_outline(path: Path, choices: Choices) -> Imported:
-    text = read_text(path)
+    return read_outline_text(path, read_text(path), choices)
+
+
+def read_outline_text(path: Path, text: str, choices: Choices) -> Imported:
     raws = [line for line in text.splitlines() if line.strip()]
     limits.check_limit(len(raws), limits.WORDS, "lines in a list")
-    lines = [_parse(line) for line in raws]
+    if is_dictionary(text):
+        return read_dictionary_text(path, text)
+    if imported := read_lines_as_table(path.name, raws, choices):
+        return imported
+    comments = _comments(raws) if path.suffix.lower() != ".md" else set()
+    lines = [_parse(line) for number, line in enumerate(raws) if number not in comments]
     flat = len({line.level for line in lines}) == 1 and not any(line.opens for line in lines)
-    tabular = len(lines) > 1 and sum(bool(_SEPARATOR.search(line.text)) for line in lines) > len(lines) / 2
-    if choices.layout or choices.categories or (flat and tabular):
+    if flat and len(lines) > 1 and sum(bool(_SEPARATOR.search(line.text)) for line in lines) > len(lines) / 2:
         return read_table(path.name, delimited_rows(text, path.name), choices)
 
     # The analogy test sets have ": section" headings, over words that are separated by spaces.
     separator = re.compile(r"\s+") if any(raw.startswith(": ") for raw in raws) else _SEPARATOR
     draft = Draft(path.stem)
+    draft.skip_comments([raws[number] for number in sorted(comments)])
     above: list[tuple[float, str]] = []
     for line, following in zip(lines, [*lines[1:], _Line(0, "")]):
         while above and above[-1][0] >= line.level:
@@ -51,6 +62,15 @@ def read_outline(path: Path, choices: Choices) -> Imported:
         else:
             draft.add(parent, separator.split(line.text))
     return draft.finish()
+
+
+def _comments(raws: list[str]) -> set[int]:
+    """The numbers of the lines that are remarks. A `#` line is a heading, unless it opens the file with its like."""
+    marked = [number for number, raw in enumerate(raws) if is_comment(raw.lstrip())]
+    top = [number for place, number in enumerate(marked) if place == number and raws[number].startswith("#")]
+    headings = [number for number in marked if raws[number].lstrip().startswith("#")]
+    block = len(top) > 1 and not any(re.match(r"#{2,6} \w", raws[number]) for number in top[-1:])
+    return set(marked).difference(headings).union((top if top == headings else top[:-1]) if block else ())
 
 
 def _parse(raw: str) -> _Line:

@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from word_lists import lists, read, table
 
 from conceptlens.engine import Choices, InputError
 from conceptlens.engine.base import limits
@@ -15,10 +16,6 @@ LISTS = {"pets": ["dog", "NA", "4.0"], "birds": ["no", "crème owl", "hen", "jay
 PAIRS = [(word, category) for category, words in LISTS.items() for word in words]
 NESTED = {"animal/pets": LISTS["pets"], "animal/birds": LISTS["birds"], "sea/fish": LISTS["fish"]}
 PATHS = [(*path.split("/"), word) for path, words in NESTED.items() for word in words]
-
-
-def table(rows, separator=","):
-    return "\n".join(separator.join(row) for row in rows) + "\n"
 
 
 LONG = table([("word", "category"), *PAIRS])
@@ -75,20 +72,6 @@ DEEP = {
         "hen, jay\nsea\n  fish\n    cod\n    eel\n    ray\n"
     ),
 }
-
-
-def read(folder, name, content, **choices):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return load(folder / name, Choices(**choices))
-
-
-def lists(imported):
-    hierarchy = imported.project.hierarchy
-    return {
-        "/".join(hierarchy[id].name for id in hierarchy.lineage(c.id)[-2::-1]): list(c.words)
-        for c in hierarchy
-        if c.words
-    }
 
 
 @pytest.mark.parametrize("name", [*FLAT, *DEEP])
