@@ -14,6 +14,9 @@ FITTED_SHARE = 0.7
 class Word(NamedTuple):
     text: str
     tokens: tuple[int, ...]
+    group: str = ""
+    """Words of one group are held out together. They may be in different concepts, as the two of a pair are."""
+    is_text: bool = False
 
 
 class Match(NamedTuple):
@@ -70,9 +73,11 @@ def merge_variants(entries: Iterable[Word]) -> Merged:
     """Count as one word, transitively, entries that would otherwise vouch for each other.
 
     These end in the same word (`king penguin`, `emperor penguin`), are forms of one English word (`walk`, `walked`;
-    `take`, `took`), or share a token.
+    `take`, `took`), or share a token. Texts are never merged.
     """
     ordered = sorted(set(entries), key=lambda entry: (entry.text.casefold(), entry))
+    if ordered and ordered[0].is_text:
+        return Merged(tuple(ordered), {entry.text: place for place, entry in enumerate(ordered)}, {})
     leader = list(range(len(ordered)))
     reasons: dict[int, str] = {}
 
@@ -110,10 +115,18 @@ def merge_variants(entries: Iterable[Word]) -> Merged:
     for place, entry in enumerate(ordered):
         groups.setdefault(place if leader[place] == place else find(place), []).append(entry)
     return Merged(
-        tuple(group[0] if len(group) == 1 else Word(group[0].text, tokens_of(group)) for group in groups.values()),
+        tuple(group[0] if len(group) == 1 else group[0]._replace(tokens=tokens_of(group)) for group in groups.values()),
         {entry.text: place for place, group in enumerate(groups.values()) for entry in group},
         {ordered[place].text: reasons[place] for place in sorted(reasons)},
     )
+
+
+def units_of(words: Iterable[Word]) -> list[tuple[Word, ...]]:
+    """Merged words as the sets that are never split: a group, or else a word alone."""
+    units: dict[str | Word, list[Word]] = {}
+    for word in sorted(words):
+        units.setdefault(word.group or word, []).append(word)
+    return list(map(tuple, units.values()))
 
 
 def shuffled(words: Sequence[Word], seed: int, purpose: str) -> list[Word]:
@@ -124,7 +137,9 @@ def shuffled(words: Sequence[Word], seed: int, purpose: str) -> list[Word]:
 
 
 def split_words(words: Sequence[Word], seed: int, purpose: str = "split") -> tuple[list[Word], list[Word]]:
-    """The fitted 70% and the held-out rest. Pass merged words, or `walk` will train for `walked`."""
-    dealt = shuffled(words, seed, purpose)
+    """The fitted 70% and the held-out rest, by whole groups. Pass merged words, or `walk` will train for `walked`."""
+    # Known by its name, a group falls on the same side for each of two paired concepts.
+    units = {Word(unit[0].group, ()) if unit[0].group else unit[0]: unit for unit in units_of(words)}
+    dealt = [units[name] for name in shuffled(list(units), seed, purpose)]
     cut = round(FITTED_SHARE * len(dealt))
-    return dealt[:cut], dealt[cut:]
+    return [word for unit in dealt[:cut] for word in unit], [word for unit in dealt[cut:] for word in unit]

@@ -107,7 +107,7 @@ def _on_other_rows(scope: Scope, space: Space, purpose: str) -> Iterator[Sample]
     for random in scope.randoms(purpose):
         picks = np.resize(random.permutation(pool), len(tokens)).tolist()
         row = dict(zip(tokens, picks))
-        moved = {word: Word(word.text, tuple([row[token] for token in word.tokens])) for word in scope.words}
+        moved = {word: word._replace(tokens=tuple([row[token] for token in word.tokens])) for word in scope.words}
         words = {id: [moved[word] for word in scope.study.words[id]] for id in scope.ids}
         yield Sample(space, words, renamed=dict(zip(picks, labels)))
 
