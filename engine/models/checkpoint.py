@@ -189,9 +189,17 @@ class Checkpoint:
         return TokenizerProcess(self.model, read, added)
 
 
-def layer_count(checkpoint: Checkpoint) -> int:
+def _stated(checkpoint: Checkpoint, *keys: str) -> int:
     config = text_config(checkpoint.config)
-    return next((config[key] for key in ("num_hidden_layers", "n_layer", "num_layers", "n_layers") if key in config), 0)
+    return next((config[key] for key in keys if isinstance(config.get(key), int)), 0)
+
+
+def layer_count(checkpoint: Checkpoint) -> int:
+    return _stated(checkpoint, "num_hidden_layers", "n_layer", "num_layers", "n_layers", "encoder_layers")
+
+
+def state_width(checkpoint: Checkpoint) -> int:
+    return _stated(checkpoint, "hidden_size", "n_embd", "d_model", "dim")
 
 
 def _convert(folder: Path) -> bytes:

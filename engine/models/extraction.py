@@ -9,7 +9,9 @@ import torch
 from torch import Tensor
 
 from ..base.errors import InputError
+from ..base.settings import CHAT
 from ..geometry.batches import sizes_of, sums_of
+from .chat import in_chat
 from .model import Model
 from .packing import Ids, batches
 from .runner import Intervention, run
@@ -17,8 +19,6 @@ from .runner import Intervention, run
 Entry = str | tuple[str, int, int]
 """A word, or a text with the start and end of the span to read."""
 MOST_TOKENS = 2048
-CHAT = "{chat}"
-"""In the place of a template: the model's own, with the entry as the user's message."""
 UNKNOWN, TOO_LONG = 0, -1
 _ENTRIES_A_STEP = 500
 
@@ -74,8 +74,10 @@ def extract_batches(
         sums = sums_of(states.flatten(0, 1).float(), tokens)
         pooled[layer] = sums / sizes_of(tokens, sums)[:, None]
 
-    for batch in batches(model, texts, max(layers)):
+    def tell(done: int, _: Tensor) -> None:
         report(done)
+
+    for batch in batches(model, texts, max(layers)):
         starts = range(0, len(batch.rows) * batch.width, batch.width)
         tokens = {
             place: start + np.array(path[read[place]])
@@ -84,6 +86,8 @@ def extract_batches(
         }
         pooled: dict[int, Tensor] = {}
         readers = [Intervention(layer, partial(pool, pooled, list(tokens.values()), layer)) for layer in layers]
+        # Reporting at every block lets Cancel act within a batch.
+        readers += [Intervention(layer, partial(tell, done)) for layer in range(max(layers) + 1)]
         run(model, interventions=readers, stop=max(layers), **batch.inputs(model))
         done += len(tokens)
         yield Extracted(list(tokens), {layer: rows.cpu() for layer, rows in pooled.items()}, lengths[list(tokens)])
@@ -96,17 +100,13 @@ def _context(model: Model) -> int:
     return min(MOST_TOKENS, stated - (0 if reserved is None else reserved + 1)) if stated > 0 else MOST_TOKENS
 
 
-def _surroundings(model: Model, template: str) -> list[str]:
-    """The text before an entry, and the text after it."""
+def _wrapped(model: Model, template: str, entry: Entry) -> tuple[str, int, int]:
+    """The entry in its template, and where its span then lies."""
+    text, start, end = (entry, 0, len(entry)) if isinstance(entry, str) else entry
     if template == CHAT:
-        if model.chat is None:
-            raise InputError(f"{model.name} has no chat template. Choose a chat model, or read the texts as they are.")
-        template = model.chat([{"role": "user", "content": "{word}"}])
-    if (length := len(model.tokenizer.encode(template.replace("{word}", "a")))) > _context(model):
-        raise InputError(
-            f"The template has {length:,} tokens, and {model.name} is read up to {_context(model):,}. Shorten it."
-        )
-    return template.split("{word}", 1)
+        return in_chat(model, text, start, end)
+    before, after = template.split("{word}", 1)
+    return before + text + after, len(before) + start, len(before) + end
 
 
 def tokenised(
@@ -116,16 +116,17 @@ def tokenised(
 
     `pooling` is the span's "last" token, its "mean", or the "end" of the template, where a chat model's reply starts.
     """
-    (before, after), limit = _surroundings(model, template), _context(model)
+    limit = _context(model)
+    if (length := len(model.tokenizer.encode(_wrapped(model, template, "a")[0]))) > limit:
+        raise InputError(f"The template has {length:,} tokens, and {model.name} is read up to {limit:,}. Shorten it.")
     special = {id for id, token in model.tokenizer.get_added_tokens_decoder().items() if token.special}
     for step in range(0, len(entries), _ENTRIES_A_STEP):
         check()
         part = entries[step : step + _ENTRIES_A_STEP]
-        spans = [(entry, 0, len(entry)) if isinstance(entry, str) else entry for entry in part]
-        wrapped = [before + text + after for text, _, _ in spans]
-        encodings = model.tokenizer.encode_batch(wrapped, add_special_tokens=template != CHAT)
+        spans = [_wrapped(model, template, entry) for entry in part]
+        encodings = model.tokenizer.encode_batch([text for text, _, _ in spans], add_special_tokens=template != CHAT)
         for entry, (_, start, stop), encoding in zip(part, spans, encodings):
-            ids, start, stop = encoding.ids, len(before) + start, len(before) + stop
+            ids = encoding.ids
             own = [place for place, (first, end) in enumerate(encoding.offsets) if end > start and first < stop]
             # A sentence can bear a rare unknown character, and a word cannot.
             if not own or ids[own[-1]] in special or sum(ids[place] in special for place in own) > len(own) / 10:

@@ -15,7 +15,10 @@ class _Linear(torch.nn.Module):
 
     def forward(self, input: Tensor) -> Tensor:
         if input.numel() // self.in_features not in _FEW_ROWS:
-            return torch.nn.functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
+            if input.requires_grad:
+                return torch.nn.functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
+            # The operator that torch.compile uses. It needs no copy of its input or output, but has no gradient.
+            return torch.ops.mkldnn._linear_pointwise(input.contiguous(), self.weight, self.bias, "none", [], "")
         output = (self.weight @ input.reshape(-1, self.in_features).T).T.contiguous()
         return (output if self.bias is None else output + self.bias).view(*input.shape[:-1], len(self.weight))
 

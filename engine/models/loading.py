@@ -7,6 +7,7 @@ from typing import Any
 
 import psutil
 import torch
+from jinja2 import TemplateError
 
 from ..base.errors import InputError, format_bytes
 from ..base.exhaustion import is_out_of_memory
@@ -115,4 +116,9 @@ def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
 
 def _in_chat_template(tokenizer: Any, messages: list[dict[str, str]]) -> str:
     template = _FIXED_DATE + tokenizer.get_chat_template()
-    return tokenizer.apply_chat_template(messages, chat_template=template, tokenize=False, add_generation_prompt=True)
+    try:
+        return tokenizer.apply_chat_template(
+            messages, chat_template=template, tokenize=False, add_generation_prompt=True
+        )
+    except TemplateError as error:
+        raise InputError(f"The model's chat template refuses this conversation ({error}).") from error

@@ -5,8 +5,8 @@ only to the tokens before it there, so its state is what it would be in that tex
 """
 
 import inspect
-from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,18 +17,18 @@ from .model import Model
 from .runner import Intervention, run
 
 Ids = tuple[int, ...]
-_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 8192
-"""Small on a CPU, where a batch is also how long Cancel takes."""
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 8192
+_MOST_PADDING = 0.2
 _ROW_TOKENS = 128
 """Attention costs the square of a row's length."""
 _LEAST_SAVING = 100
 """In tokens: about what it costs to find out whether a model can read packed rows."""
-_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
+_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size", "max_position_embeddings")
 
 
 class Row(NamedTuple):
     ids: list[int]
-    paths: dict[int, list[int]]
+    paths: dict[int, Sequence[int]]
     """For each text in the row, by its number, where its tokens lie."""
 
 
@@ -44,8 +44,9 @@ class Batch(NamedTuple):
         ids = np.zeros((len(self.rows), self.width), np.int64)
         for line, row in zip(ids, self.rows):
             line[: len(row.ids)] = row.ids
-        if all(len(row.paths) == 1 and len(row.ids) == self.width for row in self.rows):
-            return {"ids": ids}
+        if all(len(row.paths) == 1 for row in self.rows):
+            filled = np.arange(self.width) < np.array([[len(row.ids)] for row in self.rows])
+            return {"ids": ids, "attention_mask": torch.as_tensor(filled, device=model.device).long()}
         positions, seen = np.zeros_like(ids), np.tile(np.eye(self.width, dtype=bool), (len(ids), 1, 1))
         for number, row in enumerate(self.rows):
             for path in row.paths.values():
@@ -56,23 +57,24 @@ class Batch(NamedTuple):
         return {"ids": ids, "position_ids": torch.as_tensor(positions, device=model.device), "attention_mask": mask}
 
 
-def batches(model: Model, texts: dict[int, Ids], layer: int) -> Iterator[Batch]:
-    """Packed where that saves tokens and the model allows it. Otherwise texts of one length share a batch."""
+def batches(model: Model, texts: dict[int, Ids], layer: int) -> list[Batch]:
+    """Packed where that saves tokens and the model allows it. Otherwise texts of like length share a batch.
+
+    They come shuffled, so that the share of the texts that are done is also the share of the time.
+    """
     budget = _CPU_BATCH_TOKENS if model.device.type == "cpu" else _GPU_BATCH_TOKENS
+    found: list[Batch] = []
     if model.causal and texts:
-        window = min(filter(None, [budget * 8, *(getattr(model.body.config, key, None) for key in _WINDOWS)]))
+        window = min(filter(None, [2 * budget, *(getattr(model.body.config, key, None) for key in _WINDOWS)]))
         fitting = {number: ids for number, ids in texts.items() if len(ids) <= window}
         shared, longest = _shared(list(fitting.values())), max(map(len, fitting.values()), default=0)
-        width = min(window, max(_ROW_TOKENS, 8 * shared, 2 * longest))
-        rows = sorted(_packed(fitting, width), key=lambda row: len(row.ids))
+        rows = _packed(fitting, min(window, max(_ROW_TOKENS, 8 * shared, 2 * longest)))
         saving = sum(map(len, fitting.values())) * 0.9 - sum(len(row.ids) for row in rows)
         if saving > _LEAST_SAVING and _reads_packed_rows(model, layer):
-            yield from _in_batches(rows, budget // width)
+            found += _in_batches(rows, budget)
             texts = {number: ids for number, ids in texts.items() if number not in fitting}
-    for length, alike in groupby(sorted(texts.items(), key=lambda text: len(text[1])), lambda text: len(text[1])):
-        yield from _in_batches(
-            [Row(list(ids), {number: list(range(length))}) for number, ids in alike], budget // length
-        )
+    found += _in_batches([Row(list(ids), {number: range(len(ids))}) for number, ids in texts.items()], budget)
+    return [found[place] for place in np.random.default_rng(0).permutation(len(found))]
 
 
 def _shared(texts: Sequence[Ids]) -> int:
@@ -80,8 +82,14 @@ def _shared(texts: Sequence[Ids]) -> int:
     return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*texts)))
 
 
-def _in_batches(rows: list[Row], size: int) -> Iterator[Batch]:
-    return (Batch(rows[start : start + max(1, size)]) for start in range(0, len(rows), max(1, size)))
+def _in_batches(rows: list[Row], budget: int) -> list[Batch]:
+    found: list[Batch] = []
+    for row in sorted(rows, key=lambda row: -len(row.ids)):
+        width = len(found[-1].rows[0].ids) if found else 0
+        if not found or width * (len(found[-1].rows) + 1) > budget or len(row.ids) < (1 - _MOST_PADDING) * width:
+            found.append(Batch([]))
+        found[-1].rows.append(row)
+    return found
 
 
 def _packed(texts: dict[int, Ids], width: int) -> list[Row]:

@@ -18,14 +18,17 @@ from ..base.settings import Forms, SpaceSpec
 from ..base.shipped import read_compressed
 from ..base.task import Task
 from ..concepts.words import Match, Word
+from ..models.cache import SPARE, trim_spare_files
 from ..models.extraction import why_unread
-from .space import Space
+from . import store
+from .space import Space, token_lists
 from .states import States, fill
 from .whitening import Whitening, fit_shrunk_whitening
 
 _LEAST_BACKGROUND = 100
 _LEAST_OF_A_KIND = 100
 _FAIR_SHARE = 1 / 3
+_CLOUD_WORDS = 1000
 
 
 class _Lists(NamedTuple):
@@ -34,15 +37,22 @@ class _Lists(NamedTuple):
     whitening: list[str]
     tested: list[str]
 
+    @property
+    def cloud(self) -> list[str]:
+        """As many of the tested words as a picture needs. The rest are run when a test first wants them."""
+        return self.tested[:: max(1, len(self.tested) // _CLOUD_WORDS)]
+
 
 @cache
 def _english() -> _Lists:
     return _Lists(**json.loads(read_compressed("layer-background.json.xz")))
 
 
-def _background(spec: SpaceSpec) -> _Lists:
-    if not spec.background:
-        return _english()
+def _background(states: States) -> _Lists:
+    """A shrunk whitening gains nothing from many more words than the layer has dimensions."""
+    if not (spec := states.spec).background:
+        whitening, tested = _english()
+        return _Lists(whitening[:: max(1, len(whitening) // max(1000, states.width))], tested)
     words = sorted(set(spec.background))
     if len(words) < 1.5 * _LEAST_BACKGROUND:
         raise InputError(
@@ -53,21 +63,26 @@ def _background(spec: SpaceSpec) -> _Lists:
 
 
 class LayerSpace(Space):
-    """A word is one row. The background's come first, and a project's follow as they are met."""
+    """A word is one row. The cloud's come first, then the other tested words, then a project's as they are met."""
 
     def __init__(self, states: States, lists: _Lists, device: torch.device) -> None:
-        self._states = states
-        self._whitening_words, tested = ([word for word in each if states.lengths[word] > 0] for each in lists)
-        if min(len(self._whitening_words), len(tested)) < _LEAST_BACKGROUND / 4:
+        self._states, self._tested = states, lists.tested
+        self._derived = states.folder / SPARE / f"layer-{states.layer}-{digest(*lists)}"
+        self._whitening_words, cloud = self._known(lists.whitening), self._known(lists.cloud)
+        if min(len(self._whitening_words), len(cloud)) < _LEAST_BACKGROUND / 4:
             raise InputError(f"The tokenizer of {states.spec.model} knows too few background words. Supply others.")
         long = sum(states.lengths[word] > 1 for word in self._whitening_words)
         enough = min(_LEAST_OF_A_KIND, _FAIR_SHARE * len(self._whitening_words))
         self._lacks_long, self._lacks_short = long < enough, len(self._whitening_words) - long < enough
-        self._ids = {word: id for id, word in enumerate(tested)}
+        labels = list(dict.fromkeys([*cloud, *lists.tested]))
+        self._ids = {word: id for id, word in enumerate(labels)}
         self._numbering = threading.Lock()
-        matrix = states.of(tested)
-        info = states.info(*matrix.shape)
-        super().__init__(info, matrix, tested, Whitening.centring(matrix.mean(0).to(device)), None)
+        matrix = states.of(cloud)
+        info = states.info(len(labels), matrix.shape[1])
+        super().__init__(info, matrix, labels, Whitening.centring(matrix.mean(0).to(device)), None)
+
+    def _known(self, words: list[str]) -> list[str]:
+        return [word for word in words if self._states.lengths[word] > 0]
 
     def for_words(self, texts: Sequence[str]) -> Space:
         """Whitened without the project's own words, so that a word scores the same wherever else it is listed."""
@@ -78,9 +93,16 @@ class LayerSpace(Space):
         return _whitened_without(self, shared)
 
     def whitened_without(self, left_out: frozenset[str]) -> Space:
-        words = [word for word in self._whitening_words if word not in left_out]
-        kinds = np.array([min(self._states.lengths[word], 4) + 4 * (" " in word) for word in words])
-        space = self.rewhitened(fit_shrunk_whitening(self._states.of(words).to(self.device), kinds))
+        def fit(out: store.Writer) -> None:
+            words = [word for word in self._whitening_words if word not in left_out]
+            kinds = np.array([min(self._states.lengths[word], 4) + 4 * (" " in word) for word in words])
+            out.add(fit_shrunk_whitening(self._states.of(words).to(self.device), kinds).arrays())
+            trim_spare_files()
+
+        folder = self._derived / digest(sorted(left_out))
+        arrays = store.cached(folder / "whitening.h5", fit, Task())
+        space = self.rewhitened(replace(Whitening.from_arrays(arrays, self.device), of_states=True))
+        space.folder = folder
         space.info = replace(self.info, rank=space.whitening.rank)
         return space
 
@@ -106,10 +128,16 @@ class LayerSpace(Space):
         return matches
 
     def background(self, forms: Forms, task: Task) -> list[Word]:
-        return [Word(self.labels[id], (id,)) for id in range(len(self.matrix))]
+        fill([self._states], self._tested, task)
+        return [Word(word, (self._ids[word],)) for word in self._known(self._tested)]
+
+    def ordinary_rows(self, task: Task) -> np.ndarray:
+        return token_lists(self.background("exact", task))[0]
 
     def rows(self, ids: np.ndarray) -> Tensor:
-        return self._states.of([self.labels[id] for id in ids.tolist()]).to(self.device)
+        words = [self.labels[id] for id in ids.tolist()]
+        fill([self._states], words, Task())  # a cached background names words that have not been read from disk
+        return self._states.of(words).to(self.device)
 
     def label(self, id: int) -> str:
         return self.labels[id]
@@ -119,12 +147,13 @@ _whitened_without = remembered(LayerSpace.whitened_without)
 
 
 def open_layer(spec: SpaceSpec, device: torch.device, task: Task) -> LayerSpace:
-    lists, states = _background(spec), States(spec, device, task)
-    fill([states], [*lists.whitening, *lists.tested], task)
+    lists = _background(states := States(spec, device, task))
+    fill([states], [*lists.whitening, *lists.cloud], task)
     return LayerSpace(states, lists, device)
 
 
 def prepare_layers(specs: Sequence[SpaceSpec], words: Sequence[str], device: torch.device, task: Task) -> None:
     """Cache several layers of one model from a single pass."""
-    lists = _background(specs[0])
-    fill([States(spec, device, task) for spec in specs], [*lists.whitening, *lists.tested, *words], task)
+    stores = [States(spec, device, task) for spec in specs]
+    lists = _background(stores[0])
+    fill(stores, [*lists.whitening, *lists.tested, *words], task)

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,7 +22,7 @@ from ..base.seeds import digest
 from ..base.settings import SpaceSpec
 from ..base.task import Task
 from ..models.cache import SPARE, SPARE_BYTES, trim_spare_files
-from ..models.checkpoint import Checkpoint, layer_count
+from ..models.checkpoint import Checkpoint, layer_count, state_width
 from ..models.extraction import Entry, Extracted, extract_batches, joined
 from ..models.loading import load_model
 from ..models.locate import hub_name, local_path, with_checkpoint
@@ -33,13 +34,21 @@ from .space import SpaceInfo
 _SECONDS_A_FILE, _BYTES_A_FILE = 10, 64_000_000
 
 
-def model_facts(spec: SpaceSpec, task: Task) -> tuple[Path, str | None, int]:
-    """Its cache entry, commit and number of layers."""
+class ModelFacts(NamedTuple):
+    entry: Path
+    """Its folder in the cache."""
+    commit: str | None
+    layers: int
+    width: int
+
+
+def model_facts(spec: SpaceSpec, task: Task) -> ModelFacts:
+    """What is known of a model without loading it."""
     if (path := local_path(spec)) and is_matrix(path):
         raise InputError(f"{path.name} is a plain matrix, which has no layers. Choose a model.")
 
-    def facts(checkpoint: Checkpoint, folder: Path, commit: str | None) -> tuple[Path, str | None, int]:
-        return folder, commit, layer_count(checkpoint)
+    def facts(checkpoint: Checkpoint, folder: Path, commit: str | None) -> ModelFacts:
+        return ModelFacts(folder, commit, layer_count(checkpoint), state_width(checkpoint))
 
     return with_checkpoint(spec, task, facts)
 
@@ -48,7 +57,7 @@ class States:
     """One layer's states in one template."""
 
     def __init__(self, spec: SpaceSpec, device: torch.device, task: Task) -> None:
-        self._entry, self.commit, self.layers = model_facts(spec, task)
+        self._entry, self.commit, self.layers, self.width = model_facts(spec, task)
         self.layer = spec.layer or 0
         if self.layer > self.layers:
             raise InputError(f"{spec.model} has layers 0 to {self.layers}, and no layer {self.layer}.")

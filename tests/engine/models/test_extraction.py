@@ -89,3 +89,35 @@ def test_a_text_inside_the_chat_template(tmp_path, tiny_llama):
     assert torch.allclose(at_the_reply, alone(reference, ids)[-1], atol=1e-4)
     with pytest.raises(InputError, match="no chat template"):
         read(tiny_llama, WORDS, CHAT)
+
+
+def test_a_conversation_is_read_as_its_turns(tmp_path):
+    folder, reference = toys.save_model(tmp_path, "llama")
+    (tmp_path / "chat_template.jinja").write_text(
+        "{% for turn in messages %}{% if turn.role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
+        "<s>{{ turn.role }} {{ turn.content }}</s>{% endfor %}<s>assistant "
+    )
+    talk = "User: The joy\nof it\nAssistant: A fear"
+    cases = {
+        (talk, 0, len(talk)): "user The joy\nof it</s><s>assistant A fear",
+        (talk, 10, 13): "user The joy",
+        ("A User: joy", 0, 11): "user A User: joy",
+    }
+    expected = [alone(reference, toys.tokenizer().encode(text))[-1] for text in cases.values()]
+    assert torch.allclose(read(folder, list(cases), CHAT).states[2], torch.stack(expected), atol=1e-4)
+    with pytest.raises(InputError, match="No system role"):
+        read(folder, [("System: Be kind\nUser: joy", 0, 25)], CHAT)
+
+
+@pytest.mark.parametrize("template", ["{word}", "The joy of it, " * 60 + "{word}"])
+def test_a_batch_stays_within_its_budget_however_long_the_template(tiny_llama, tokens_run, template):
+    read(tiny_llama, toys.ordinary_words()[:1500], template)
+    assert len(tokens_run) > 1 and max(tokens_run) <= 2 * packing._CPU_BATCH_TOKENS
+
+
+def test_texts_of_many_lengths_share_batches_with_little_padding(tmp_path, tokens_run):
+    folder, reference = toys.save_model(tmp_path, "bert")
+    texts = [" ".join(toys.ordinary_words()[7 * count : 8 * count]) for count in range(10, 60)]
+    found, encoded = read(folder, [(text, 0, len(text)) for text in texts]).states[2], toys.tokenizer()(texts).input_ids
+    assert len(tokens_run) < 12 and sum(tokens_run) < 1.2 * sum(map(len, encoded))
+    assert torch.allclose(found, torch.stack([alone(reference, ids)[-1] for ids in encoded]), atol=1e-4)

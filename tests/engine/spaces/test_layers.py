@@ -4,10 +4,12 @@ import toys
 
 from conceptlens.engine import InputError, Session, Settings, Task, analyse, open_project
 from conceptlens.engine.base.errors import Cancelled
+from conceptlens.engine.concepts.wordnet import WordNet
+from conceptlens.engine.measures.verdicts.background import background_of
 from conceptlens.engine.models import cache
 from conceptlens.engine.models import loading as models
 from conceptlens.engine.models.extraction import extract
-from conceptlens.engine.spaces import states
+from conceptlens.engine.spaces import layer, states
 
 WORDS = [*toys.words_of("emotions", "joy")[:20], "polar bear", "a very long phrase indeed", "狗"]
 BACKGROUND = tuple(toys.ordinary_words()[::10])
@@ -23,8 +25,8 @@ def seen(monkeypatch, empty_cache):
     return runs
 
 
-def filled(model, layer, words=WORDS, task=None):
-    found = states.States(Settings(model=model, layer=layer).space, torch.device("cpu"), Task())
+def filled(model, depth, words=WORDS, task=None):
+    found = states.States(Settings(model=model, layer=depth).space, torch.device("cpu"), Task())
     states.fill([found], words, task or Task())
     return found.of(words)
 
@@ -125,3 +127,36 @@ def test_a_cancelled_run_stops_between_batches_and_resumes(tiny_llama, seen):
     assert 0 < reports[-1].done < reports[-1].total / 4
     filled(tiny_llama, 1, toys.ordinary_words())
     assert len(seen[1]) <= len(seen[0]) - reports[-1].done
+
+
+def test_the_first_picture_does_not_wait_for_the_words_that_only_verdicts_need(tiny_llama, seen):
+    project, session = open_project("emotions", model=tiny_llama, layer=2), Session("cpu")
+    session.analyse(project, verdicts=False)
+    early = sum(map(len, seen))
+    session.analyse(project)
+    assert early < 2000 + len(project.hierarchy.words) and 4900 < sum(map(len, seen)) < 3000 + early
+
+
+def test_a_layers_whitening_and_decoys_are_read_from_disk(tiny_llama, seen, monkeypatch):
+    def related():
+        edges = Session("cpu").analyse(open_project("emotions", model=tiny_llama, layer=2)).edges
+        return [(edge.related.observed, edge.related.p) for edge in edges.values()]
+
+    first = related()
+    seen.clear()
+    monkeypatch.setattr(layer, "fit_shrunk_whitening", None)
+    monkeypatch.setattr(WordNet, "gather", None)
+    assert related() == first and not seen
+
+
+def test_a_cached_background_outlives_the_spare_states_that_it_was_made_from(tiny_llama, empty_cache):
+    def control():
+        study = Session("cpu").study(open_project("emotions", model=tiny_llama, layer=1), Task())
+        background = background_of(study)
+        return study.space.word_vectors([background.word(place) for place in range(9)]), background.vectors[:9]
+
+    control()
+    for path in empty_cache.glob("v1/*/states-*/*.h5"):
+        path.unlink()
+    found, cached = control()
+    assert torch.allclose(found, cached.float(), atol=1e-3)
