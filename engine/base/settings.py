@@ -109,12 +109,10 @@ class Settings(Frozen):
     def space(self) -> SpaceSpec:
         """`Project.space` also knows whether `auto` means texts."""
         if self.examples == "texts":
-            return self.text_space
+            pooling = "end" if self.chat and (self.position, self.pooling) == ("reply", "last") else self.pooling
+            return SpaceSpec(
+                self.model, self.revision, self.layer, CHAT if self.chat else "{word}", pooling, texts=True
+            )
         if self.layer is None:
             return SpaceSpec(self.model, self.revision)
         return SpaceSpec(self.model, self.revision, self.layer, self.template, self.pooling, self.background)
-
-    @property
-    def text_space(self) -> SpaceSpec:
-        pooling = "end" if self.chat and (self.position, self.pooling) == ("reply", "last") else self.pooling
-        return SpaceSpec(self.model, self.revision, self.layer, CHAT if self.chat else "{word}", pooling, texts=True)

@@ -147,10 +147,13 @@ class Hierarchy:
         return self.details.get(label) or Example(label)
 
     @cached_property
+    def marks_spans(self) -> bool:
+        return any(example.focus for concept in self for example in concept.details)
+
+    @cached_property
     def holds_sentences(self) -> bool:
         """Whether any example has a marked span, or most are sentences."""
-        marked = any(example.focus for concept in self for example in concept.details)
-        return marked or mostly_sentences([word for concept in self for word in concept.words])
+        return self.marks_spans or mostly_sentences([word for concept in self for word in concept.words])
 
     def subtree(self, *ids: str) -> list[str]:
         """The concepts and all their descendants."""

@@ -36,9 +36,17 @@ class Project:
         return self.hierarchy.holds_sentences if self.settings.examples == "auto" else self.settings.examples == "texts"
 
     @property
+    def settled(self) -> Settings:
+        """Its settings, with what they leave to the examples decided. A marked span is read in any template."""
+        if not self.reads_texts:
+            return self.settings
+        position = "text" if self.hierarchy.marks_spans else self.settings.position
+        return self.settings.model_copy(update={"examples": "texts", "position": position})
+
+    @property
     def space(self) -> SpaceSpec:
         """The space that its examples are read in."""
-        return self.settings.text_space if self.reads_texts else self.settings.space
+        return self.settled.space
 
     def also_read_from(self, *files: str | Path | None) -> Self:
         return replace(self, read_from=(*self.read_from, *(user_path(file).absolute() for file in files if file)))

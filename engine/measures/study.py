@@ -8,12 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..base import limits
+from ..base.errors import InputError
 from ..base.memory import remembered
 from ..base.settings import Settings
 from ..base.task import Task
 from ..concepts.colours import with_colours
+from ..concepts.hierarchy import Hierarchy
 from ..concepts.project import Project
-from ..concepts.words import Match, Word, merge_variants, split_words, tokens_of
+from ..concepts.words import Match, Merged, Word, merge_variants, split_words, tokens_of, units_of
 from ..geometry.estimators import MIN_TOKENS, estimator_named
 from ..models.locate import local_path
 from ..models.matrix_file import is_matrix, label_files
@@ -61,7 +64,8 @@ def fitted_words(words: Sequence[Word], settings: Settings) -> Sequence[Word]:
 
 @remembered
 def _fit(space: Space, settings: Settings, task: Task, word_sets: Sequence[Sequence[Word]]) -> list[Tensor]:
-    token_sets = [tokens_of(fitted_words(words, settings)) for words in word_sets]
+    centre = len(space.matrix) if settings.examples == "texts" else -1  # all the texts together are the origin
+    token_sets = [() if len(words) == centre else tokens_of(fitted_words(words, settings)) for words in word_sets]
     return [vector.clone() for vector in estimate(space, settings.estimator, token_sets, task)]
 
 
@@ -82,12 +86,23 @@ class Study:
         """With `only`, any other word is left out, so that several spaces can be compared on equal terms."""
         self.project = project
         self.hierarchy = project.hierarchy
-        self.settings = project.settings
+        links = sum(1 + len(self.hierarchy[parent].parents) for parent, _ in self.hierarchy.edges)
+        limits.check_limit(links, limits.LINKS, "edges and chains of three concepts")
+        self.settings = project.settled
+        """For texts, with the layer that they are read at."""
+        self.reads_texts = project.reads_texts
         self.task = task
         self.opener, self.only = opener, only
         texts = self.hierarchy.words
         self.base_space = opener.space(self.settings.space, task)
-        self.space = self.base_space.for_words(texts).with_product(self.settings.product)
+        if self.reads_texts:
+            self.settings = self.settings.changed(layer=self.base_space.info.layer)
+            space = self.base_space.for_examples(list(map(self.hierarchy.example, texts)), task)
+        elif self.hierarchy.marks_spans:
+            raise InputError("Only a text can have a marked span. Read the examples as texts, or clear their spans.")
+        else:
+            space = self.base_space.for_words(texts)
+        self.space = space.with_product(self.settings.product)
         self.matches = self.space.match(texts, self.settings.word_forms, task)
         if excluded := set(project.excluded):
             self.matches = {text: _without(match, excluded) for text, match in self.matches.items()}
@@ -95,6 +110,8 @@ class Study:
             for text in self.matches.keys() - only:
                 if self.matches[text].word.tokens:
                     self.matches[text] = Match(Word(text, ()), reason="missing from another compared space")
+        if any(example.group for concept in self.hierarchy for example in concept.details):
+            self.matches = _grouped(self.matches, self.hierarchy)
         self.entries: dict[str, set[str]] = {}
         """Each concept's entries, its descendants' included."""
         self.words: dict[str, tuple[Word, ...]] = {}
@@ -114,6 +131,22 @@ class Study:
     def varied(self, **changes: object) -> "Study":
         """The same words under other settings."""
         return Study(self.project.with_settings(**changes), self.opener, self.task)
+
+    def need_words(self, what: str) -> None:
+        """Refuse texts, on behalf of something that needs the tokens or the background that only words have."""
+        if self.reads_texts:
+            raise InputError(f"{what} needs words, with tokens and a background, and this project lists texts.")
+
+    def merged(self, words: Sequence[Word]) -> Merged:
+        return merged_words(tuple(words))
+
+    def units(self, words: Sequence[Word]) -> list[tuple[Word, ...]]:
+        """Merged words in the sets that are never split. A unit may span concepts, so it is never averaged."""
+        return units_of(self.merged(words).words)
+
+    def split(self, words: Sequence[Word], purpose: str = "split") -> tuple[list[Word], list[Word]]:
+        """Merged words, by whole units: the fitted 70% and the rest."""
+        return split_words(self.merged(words).words, self.settings.seed, purpose)
 
     def name(self, id: str) -> str:
         return self.hierarchy[id].name
@@ -164,12 +197,33 @@ class Study:
         return list(dict.fromkeys(child for parent in parents for child in self.hierarchy.children(parent)))
 
 
+def _grouped(matches: dict[str, Match], hierarchy: Hierarchy) -> dict[str, Match]:
+    """With each word's group. Two groups that share an example, or forms of one word, are one group."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    merged = merged_words(tuple(match.word for match in matches.values() if match.word.tokens))
+    links = [
+        (merged.position[example.label], example.group)
+        for concept in hierarchy
+        for example in concept.details
+        if example.group and example.label in merged.position
+    ]
+    joined = DisjointSet(end for link in links for end in link)
+    for link in links:
+        joined.merge(*link)
+    names = {}
+    for members in joined.subsets():
+        names |= dict.fromkeys(members, min(member for member in members if isinstance(member, str)))
+    groups = {text: names.get(place, "") for text, place in merged.position.items()}
+    return {text: m._replace(word=m.word._replace(group=groups.get(text, ""))) for text, m in matches.items()}
+
+
 def _without(match: Match, excluded: set[str]) -> Match:
     if excluded.isdisjoint(match.labels):
         return match
     kept = {token: label for token, label in zip(match.word.tokens, match.labels) if label not in excluded}
     return match._replace(
-        word=Word(match.word.text, tuple(kept)),
+        word=match.word._replace(tokens=tuple(kept)),
         labels=tuple(kept.values()),
         reason="" if kept else "all its tokens are excluded",
         excluded=tuple(label for label in match.labels if label in excluded),

@@ -15,6 +15,7 @@ from ..models.device import choose_device, with_cpu_fallback
 from ..models.locate import local_fingerprint
 from .layer import open_layer
 from .space import Space
+from .texts import open_texts
 from .unembedding import open_unembedding
 
 T = TypeVar("T")
@@ -62,10 +63,8 @@ class Opener:
     def _load(self, spec: SpaceSpec, loading: _Loading) -> None:
         try:
             files = local_fingerprint(spec)
-            if spec.layer is None:
-                space: Space = open_unembedding(spec, self.device, loading.task)
-            else:
-                space = open_layer(spec, self.device, loading.task)
+            open_space = open_texts if spec.texts else open_unembedding if spec.layer is None else open_layer
+            space: Space = open_space(spec, self.device, loading.task)
             if files:
                 space.is_current = lambda: local_fingerprint(spec) == files
         except BaseException as error:

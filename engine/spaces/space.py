@@ -16,6 +16,7 @@ from torch import Tensor
 from ..base.memory import Owner, remembered
 from ..base.settings import Forms, Product
 from ..base.task import Task
+from ..concepts.examples import Example
 from ..concepts.words import Match, Word
 from ..geometry.batches import set_sums
 from ..geometry.linalg import unit
@@ -97,6 +98,10 @@ class Space(Owner, ABC):
     def for_words(self, texts: Sequence[str]) -> "Space":
         """This space as it should be used for these words."""
         return self
+
+    def for_examples(self, examples: Sequence[Example], task: Task) -> "Space":
+        """As `for_words`, in a space that reads marked spans too."""
+        return self.for_words([example.text for example in examples])
 
     def background_lacks(self, words: Sequence[Word]) -> str | None:
         """The kind of word that the background needs more of, before it can be a fair null for these."""

@@ -13,11 +13,13 @@ from ...base.seeds import generator
 from ...concepts.words import Word
 from ...geometry.batches import like_sized, padded, products_within, renumbered, sizes_of, sums_of
 from ...geometry.linalg import gram
-from ...geometry.statistics import Deals, mean_cosine, mean_distances, p_value, separation_effects
+from ...geometry.statistics import Deals, auc, mean_cosine, mean_distances, p_value, separation_effects
 from ...spaces.space import Space
+from ..contrast import Contrast
 from ..study import Study, merged_words
 from .background import MOST_WORDS
-from .outcomes import DRAWS, LEAST_WORDS, LEVEL, Outcome
+from .outcomes import Outcome
+from .table import DRAWS, LEAST_WORDS, LEVEL
 
 TWIN_RATIO = 0.8
 _SAME_WORDS = 0.8
@@ -41,9 +43,12 @@ Pair = tuple[list[int], list[int]]
 class Family:
     """Siblings' merged words, prepared once for all their tests."""
 
+    most_words: int | None = MOST_WORDS
+
     def __init__(self, study: Study, word_sets: Sequence[tuple[Word, ...]]) -> None:
         self._study = study
         merged = merged_words(tuple(sorted(set().union(*word_sets))))
+        self._words = merged.words
         self._members = [merged.places(words) for words in word_sets]
         self._holders = Counter(place for members in self._members for place in members)
         # One random order serves every sample from this family, and depends on its words alone.
@@ -59,18 +64,18 @@ class Family:
         """The product of two is their cosine between, over the root of those within."""
 
     def test(self, indices: Sequence[int], draws: int) -> list[Distinction]:
-        pairs = [
-            (
-                self._sample({place for place in members if self._holders[place] == 1}),
-                list(islice(filterfalse(members.__contains__, self._order), MOST_WORDS)),
-            )
-            for members in map(self._members.__getitem__, indices)
-        ]
+        pairs = [self.against_siblings(index) for index in indices]
         found = zip(self._compare(pairs, draws), self._twins(indices), pairs)
         return [Distinction(outcome, twin, len(own)) for outcome, twin, (own, _) in found]
 
+    def against_siblings(self, index: int) -> Pair:
+        """A concept's words that no sibling has, and its siblings' words that it lacks."""
+        members = self._members[index]
+        others = list(islice(filterfalse(members.__contains__, self._order), self.most_words))
+        return self._sample({place for place in members if self._holders[place] == 1}), others
+
     def _sample(self, places: set[int]) -> list[int]:
-        return sorted(places, key=self._rank.__getitem__)[:MOST_WORDS]
+        return sorted(places, key=self._rank.__getitem__)[: self.most_words]
 
     def _compare(self, pairs: Sequence[Pair], draws: int) -> list[Outcome | None]:
         """One product serves as many pairs as fit in it, since they share most of their words."""
@@ -145,6 +150,26 @@ class Family:
         return (between >= TWIN_RATIO * mean_cosine(sums, sizes).clamp_min(0).prod(1).sqrt()).tolist()
 
 
+class GroupedFamily(Family):
+    """Texts, or words in groups: a group is held out whole, and a pair's labels are swapped and never split."""
+
+    most_words = None
+
+    def _compare(self, pairs: Sequence[Pair], draws: int) -> list[Outcome | None]:
+        return [self._test(*pair, draws) for pair in pairs]
+
+    def _test(self, first: list[int], second: list[int], draws: int) -> Outcome | None:
+        study, seed = self._study, self._study.settings.seed
+        study.task.check()
+        contrast = Contrast.between(*([self._words[place] for place in side] for side in (first, second)), seed)
+        if not contrast.testable:
+            return None
+        products = gram(study.space.word_vectors(contrast.words))
+        distances = contrast.distances(products, contrast.deals(draws, generator(seed, "grouped deals")))
+        observed, null, scores = float(distances[0]), distances[1:], contrast.scores(products).cpu()
+        return Outcome(observed, null, p_value(observed, null), auc(scores[contrast.first], scores[~contrast.first]))
+
+
 @remembered
 def _deals(places: int, draws: int, seed: int, device: torch.device) -> Deals:
     return Deals.draw(places, draws, generator(seed, f"deals {draws}"), device)
@@ -165,7 +190,8 @@ def distinctions_of(study: Study, ids: Sequence[str], draws: int) -> dict[str, t
         known = _tested_so_far(study.space, study.settings.seed, draws, word_sets)
         places = {id: place for place, id in enumerate(ordered)}
         if missing := [places[id] for id in tested if places[id] not in known]:
-            family = Family(study, word_sets)
+            grouped = study.reads_texts or any(word.group for words in word_sets for word in words)
+            family = (GroupedFamily if grouped else Family)(study, word_sets)
             for start in range(0, len(missing), _BATCH):
                 study.task.report("Testing siblings against each other", len(results) + start, len(ids))
                 batch = missing[start : start + _BATCH]

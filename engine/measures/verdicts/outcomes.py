@@ -92,6 +92,7 @@ VERDICTS = {
 QUALIFIERS = {
     "broad": "Many other words fit about as well, so this may only be a wide class, such as names or everyday things.",
     "spelling": "Spelling or capitals alone pick out these words about as well as the model does.",
+    "surface": "So its wording may be all that sets it apart. Write texts that share their words across the concepts.",
     "exploratory": "The words were edited on the model's own suggestions, so the p-values are optimistic.",
 }
 
