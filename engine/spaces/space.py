@@ -58,7 +58,7 @@ def project_rows(rows: Tensor, axes: Tensor) -> Tensor:
 class Space(Owner, ABC):
     """Words to rows, and a whitening for them.
 
-    `matrix` holds the rows that are there for any project: the vocabulary, or a layer's background.
+    `matrix` holds the rows that are there for any project: the vocabulary, or a sample of a layer's background.
     """
 
     def __init__(
@@ -87,6 +87,10 @@ class Space(Owner, ABC):
     @abstractmethod
     def background(self, forms: Forms, task: Task) -> list[Word]:
         """The space's own words, capitalised ones and numbers too."""
+
+    def ordinary_rows(self, task: Task) -> np.ndarray:
+        """The ids of all the rows that are there for any project. A layer's `matrix` holds only some of them."""
+        return np.arange(len(self.matrix))
 
     def rows(self, ids: np.ndarray) -> Tensor:
         """In the model's own coordinates."""
