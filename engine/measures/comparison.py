@@ -15,19 +15,31 @@ from ..reports.summary import tidy_rows
 from ..spaces.layer import prepare_layers
 from ..spaces.opener import Opener
 from ..spaces.states import model_facts
+from ..spaces.texts import default_layer
 from .analysis import Analysis, measure, with_verdicts
 from .study import Study
 
 UNEMBEDDING = "unembedding"
+USUAL = "two-thirds"
+
+
+def own_layer(project: Project) -> str:
+    """The name of the space that a project opens in."""
+    layer = project.settings.layer
+    return str(layer) if layer is not None else USUAL if project.reads_texts else UNEMBEDDING
 
 
 def layers_named(names: Sequence[str], spec: SpaceSpec, task: Task) -> list[int | None]:
-    """From numbers, `unembedding`, `all`, and `some`: nine layers from the first to the last."""
+    """From numbers, `unembedding`, `two-thirds`, `all`, and `some`: nine layers from the first to the last."""
     layers: list[int | None] = []
     for name in names:
         if name in ("all", "some"):
             count = model_facts(spec, task)[2]
             layers += range(count + 1) if name == "all" else [round(count * step / 8) for step in range(9)]
+        elif name == USUAL:
+            layers.append(default_layer(model_facts(spec, task).layers))
+        elif name == UNEMBEDDING and spec.texts:
+            raise InputError("The unembedding has no vector for a text. Give layers.")
         elif name == UNEMBEDDING or name.isdecimal():
             layers.append(None if name == UNEMBEDDING else int(name))
         else:
