@@ -11,6 +11,7 @@ from ..engine.concepts.sources import example_names
 from .dialogs.cache import CacheDialog
 from .dialogs.guide import GuideDialog
 from .dialogs.settings import SettingsDialog
+from .views.view_bar import views_by_question
 from .widgets.menus import Command, Entry, Submenu, fill_menu
 from .widgets.style import THEMES, menu_text, use_theme
 from .window import Window
@@ -32,6 +33,10 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
 
     def each(items: Callable[[], dict], run: Callable[..., object]) -> Callable[[], list[Entry]]:
         return lambda: [Command(menu_text(title), partial(run, item)) for title, item in items().items()]
+
+    def showing(view: str) -> Command:
+        number = [view for views in views_by_question().values() for view in views].index(view) + 1
+        return Command(VIEWS[view].title, partial(document.show_view, view), f"Ctrl+{number}" * (number < 10))
 
     def saved() -> dict:
         return {figure.name: figure for figure in document.project.figures}
@@ -99,11 +104,7 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
             Command("Choose its tokens", words.choose_tokens, "Ctrl+K", table),
         ],
         "&View": [
-            *(
-                Command(entry.title, partial(document.show_view, view), f"Ctrl+{number}" if number < 10 else "")
-                for number, (view, entry) in enumerate(VIEWS.items(), 1)
-            ),
-            None,
+            *(entry for views in views_by_question().values() for entry in (*map(showing, views), None)),
             Command("Reset the view", window.view.canvas.reset, "Ctrl+0"),
             Submenu("Theme", each(lambda: {name.capitalize(): name for name in THEMES}, use_theme)),
         ],
@@ -111,7 +112,7 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
             [
                 Command("Figure…", exports.figure, "Ctrl+E"),
                 Command("Copy the figure", exports.copy_figure, "Ctrl+Shift+C"),
-                Command("The figure's numbers…", exports.numbers),
+                Command("The view's numbers…", exports.numbers),
                 None,
                 Command("Results…", exports.results, "Ctrl+Shift+E"),
                 Command("Direction…", exports.direction),

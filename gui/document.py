@@ -1,7 +1,7 @@
 """The project, the selection, the view's state and the undo stack. Widgets talk only to this."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from ..engine.base.errors import InputError
+from ..engine.base.registry import VIEWS
 from ..engine.concepts.colours import with_colours
 from ..engine.concepts.figures import Figure
 from ..engine.concepts.hierarchy import Hierarchy
 from ..engine.concepts.project import Project
-from ..engine.scenes.scene import Pick, Scene
+from ..engine.scenes.scene import Edit, Pick, Scene
+from ..engine.scenes.viewport import Sought
 
 if TYPE_CHECKING:
     from ..engine.measures.analysis import Analysis
@@ -42,11 +44,14 @@ class Document(QObject):
     figure_changed = Signal()
     """The view needs a new scene."""
     pose_changed = Signal()
-    """The same scene is seen differently: camera, limits or pinned labels."""
+    """The same scene is seen differently: camera, limits, pinned labels or what is sought."""
     analysis_changed = Signal()
     scene_changed = Signal()
     refused = Signal(str)
     typing_ends = Signal()
+    word_picked = Signal(str, str)
+    """A click in a view: a concept's id, and one of its words."""
+    export_wanted = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -58,6 +63,7 @@ class Document(QObject):
         """Of the project as it is now, or None."""
         self.scene = Scene(sentence="Starting…", partial=True)
         self.scene_is_current = True
+        self.sought = Sought()
         self._other_views: dict[str, Figure] = {}
         self._concept_options = {"relation"}
 
@@ -163,15 +169,34 @@ class Document(QObject):
         self.figure = self.figure.model_copy(update=changes)
         self.pose_changed.emit()
 
-    def follow(self, pick: Pick) -> None:
-        if pick.action == "select":
+    def seek(self, part: str | None = None, labels: Iterable[str] | None = None) -> None:
+        """Ring the named points whose label holds `part`, or is among `labels`. None leaves either as it is."""
+        sought = Sought(
+            self.sought.part if part is None else part.strip().casefold(),
+            self.sought.labels if labels is None else frozenset(labels),
+        )
+        if sought != self.sought:
+            self.sought = sought
+            self.pose_changed.emit()
+
+    def follow(self, pick: Pick | Edit) -> None:
+        if isinstance(pick, Edit):
+            if self.scene_is_current:  # otherwise it was worked out for an earlier tree
+                self.edit(*pick)
+        elif pick.action == "select":
             self.select(pick.key)
+        elif pick.action == "word":
+            self.word_picked.emit(pick.key, pick.value)
+        elif pick.action == "view":
+            self.show_view(pick.key)
+        elif pick.action == "export":
+            self.export_wanted.emit(pick.key)
         elif pick.action == "option":
             self.set_option(pick.key, pick.value)
         else:
             space = json.loads(pick.value)
-            self.configure(**space | {"revision": None if space["revision"] == "main" else space["revision"]})
-            self.show_view("verdicts")
+            self.configure(**space | ({"revision": None} if space.get("revision") == "main" else {}))
+            self.show_view(pick.key if pick.key in VIEWS else "verdicts")
 
     def current_figure(self) -> Figure:
         return self.figure.model_copy(update={"selection": self.selection})
@@ -187,7 +212,7 @@ class Document(QObject):
 
     def offer_scene(self, scene: Scene) -> None:
         """A scene that only waits leaves the last picture up, marked out of date, so that edits do not flicker."""
-        if scene.panels or not (scene.partial and self.scene.panels):
+        if scene.has_picture or not (scene.partial and self.scene.has_picture):
             self.set_scene(scene)
 
     def set_scene(self, scene: Scene) -> None:

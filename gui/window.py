@@ -1,6 +1,6 @@
 """The main window. It lays out the parts and connects them."""
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
@@ -16,6 +16,7 @@ from .files.exports import Exports
 from .files.project_files import ProjectFiles
 from .views.pickers import Pickers
 from .views.view_area import ViewArea
+from .views.view_bar import ViewBar
 from .work.background import Background, Failure
 from .work.banners import Banners
 from .work.status import Status
@@ -29,18 +30,21 @@ class Window(QMainWindow):
         self.banners = Banners()
         self.files = ProjectFiles(self, document, background, self.banners)
         self.exports = Exports(self, document, background)
-        self.concepts, self.words, self.view = (ConceptEditor(document), WordEditor(document), ViewArea(document))
+        self.concepts, self.words = ConceptEditor(document), WordEditor(document)
         self.pickers, self.status = Pickers(document), Status(document, background)
+        self.view_bar, self.view = ViewBar(document), ViewArea(document, self.pickers.beside)
         self._listed_for: object = None
         self._lay_out()
 
         background.started.connect(lambda: self.banners.dismiss("analysis"))
         background.stopped.connect(self._show_stop)
-        background.noticed.connect(lambda text: self.banners.say("notice", text))
+        background.noticed.connect(self.banners.notify)
         background.job_failed.connect(lambda failure: self.banners.fail("job", failure))
         document.refused.connect(lambda text: self.banners.say("edit", text, error=True))
         document.project_changed.connect(lambda: self.banners.dismiss("edit"))
         document.analysis_changed.connect(self._list_models)
+        background.idle.connect(self._list_models)
+        document.export_wanted.connect(self.exports.by_name)
         document.typing_ends.connect(self._leave_editor)
         self.files.changed.connect(self._show_title)
         for source in (self.files, self.exports):
@@ -57,23 +61,34 @@ class Window(QMainWindow):
         )
         for splitter, parts, sizes in (
             (left, (self.concepts, self.words), [340, 360]),
-            (across, (left, self.view), [430, 935]),
+            (across, (left, self.view), [380, 985]),
         ):
             for part in parts:
                 splitter.addWidget(part)
             splitter.setSizes(sizes)
         across.setStretchFactor(1, 1)
         self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre)
+        self._column = column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.banners)
+        column.addWidget(self.view_bar)
         column.addWidget(across, 1)
+        self.view.installEventFilter(self)
         self.addToolBar(self.pickers)
         self.setStatusBar(self.status)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         if geometry := QSettings().value("geometry"):
             self.restoreGeometry(geometry)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The choice of view stands over the view where there is room, and otherwise across the whole window."""
+        if event.type() == QEvent.Type.Resize:
+            fits = self.view.width() >= self.view_bar.sizeHint().width() + 8
+            if fits != (self.view_bar.parent() is self.view):
+                column = self.view.column if fits else self._column
+                column.insertWidget(column.count() - 1, self.view_bar)
+        return False
 
     def _leave_editor(self) -> None:
         """Qt's editors hand in their text when they lose the focus."""
@@ -91,32 +106,35 @@ class Window(QMainWindow):
             self.pickers.refill()
             self.words.show_offer()
 
-        settings = self.document.project.settings
-        if self._listed_for != (use := (settings.model, settings.layer is None)):
+        # Any piece of work may have downloaded the rest of a model, so an offer of it is looked at again.
+        space = self.document.project.space
+        if self._listed_for != (use := (space.model, space.layer is None, space.texts, self.background.downloads)):
             self._listed_for = use
             self.background.run(
                 "Listing the models on disk", lambda _: (models_on_disk(), whole_models_on_disk()), show
             )
 
     def _show_stop(self, failure: Failure | None) -> None:
-        retry = {"Try again": self.background.refresh}
+        project, retry = self.document.project, {"Try again": self.background.refresh}
         if failure is None:
             self.banners.say("analysis", "The analysis was cancelled.", {"Resume": self.background.refresh})
         elif isinstance(failure.error, LargeDownload):
             self.banners.say("analysis", failure.message, {"Download": self.background.allow_download})
-        elif self.document.project.settings.layer is not None and not self.document.analysis:
+        elif project.settings.layer is not None and not (project.reads_texts or self.document.analysis):
             self.banners.fail(
                 "analysis", failure, {**retry, "Use the unembedding": lambda: self.document.configure(layer=None)}
             )
         else:
             self.banners.fail("analysis", failure, retry)
         scene = self.document.scene
-        if not self.document.scene_is_current or (scene.partial and not scene.panels):
+        if not self.document.scene_is_current or (scene.partial and not scene.has_picture):
             self.document.set_scene(
-                Scene(sentence="There is nothing to show yet. See the message above.", options=scene.options)
+                Scene(
+                    sentence="There is nothing to show yet. See the message above.",
+                    options=scene.options,
+                    uses_beside=scene.uses_beside,
+                )
             )
-        if failure:
-            self._list_models()
 
     def _show_title(self) -> None:
         name = self.files.path.name if self.files.path else self.document.project.name

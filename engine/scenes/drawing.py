@@ -1,49 +1,22 @@
 """A panel as seen through a viewport: projected, depth-sorted, coloured and labelled, ready for any painter."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from ..concepts.figures import Camera, Limits
-from .labels import LINE_HEIGHT, fitting_ticks, place_labels, shortened, text_width
-from .scene import Arrow, Axis, Cloud, Face, Heatmap, Label, Lines, Panel, Pick, Points
+from ..concepts.figures import Limits
+from .depth import Depth, floor
+from .labels import LINE_HEIGHT, Room, shortened, text_width
+from .marks import boxes
+from .scene import Arrow, Cloud, Face, Heatmap, Label, Lines, Panel, Points, Stripes
 from .theme import Rgba, Theme
+from .viewport import Viewport, project
 
 _CLOUD_CELL = 1.6
-_REACH = 9
-"""How near the pointer must be to a point, in pixels."""
-
-
-@dataclass(frozen=True)
-class Viewport:
-    limits: Limits
-    size: tuple[float, float]
-    camera: Camera
-    pinned: tuple[str, ...] = ()
-
-    @property
-    def origin(self) -> np.ndarray:
-        return np.array(self.limits[::2])
-
-    @property
-    def scale(self) -> np.ndarray:
-        """Pixels a unit."""
-        return np.array(self.size) / np.maximum(np.array(self.limits[1::2]) - self.origin, 1e-12)
-
-    def to_pixels(self, positions: np.ndarray) -> np.ndarray:
-        return (positions - self.origin) * self.scale
-
-    def from_pixels(self, pixels: np.ndarray) -> np.ndarray:
-        return pixels / self.scale + self.origin
-
-
-def squared(limits: Limits, size: tuple[float, float]) -> Limits:
-    """Widened until a unit is as long on both axes."""
-    left, right, bottom, top = limits
-    unit = max((right - left) / size[0], (top - bottom) / size[1]) / 2
-    x, y = (left + right) / 2, (bottom + top) / 2
-    return x - unit * size[0], x + unit * size[0], y - unit * size[1], y + unit * size[1]
+_MOST_FOUND = 40
+"""Of the points that match a search, so many are named before all others."""
 
 
 class Picture(NamedTuple):
@@ -66,6 +39,7 @@ class Dots(NamedTuple):
     colour: Rgba
     size: float
     hollow: bool
+    nearness: float = 0
 
 
 class Text(NamedTuple):
@@ -86,59 +60,84 @@ class Drawing:
     texts: list[Text] = field(default_factory=list)
 
 
-def _rotation(camera: Camera) -> np.ndarray:
-    """Rows: to the right, up, and towards the viewer. The third axis of the data points up."""
-    azimuth, elevation = np.radians([camera.azimuth, camera.elevation])
-    right = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
-    out = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
-    return np.stack([right, np.cross(out, right), out])
-
-
-def project(panel: Panel, camera: Camera, positions: np.ndarray) -> np.ndarray:
-    if panel.centre is None:
-        return positions
-    screen = _rotation(camera)[:2]
-    return (screen.astype(positions.dtype) @ positions.T).T - (screen @ panel.centre).astype(positions.dtype)
-
-
 def draw(panel: Panel, viewport: Viewport, theme: Theme) -> Drawing:
     drawing = Drawing()
+    depth = None if panel.centre is None else Depth(panel, viewport.camera)
     labels: list[Label] = []
-    pinned: dict[str, Label] = {}
+    names: list[list[Label]] = []
 
     def flat(positions: np.ndarray) -> np.ndarray:
         return project(panel, viewport.camera, positions)
 
-    def depth(mark: object) -> float:
-        if panel.centre is None or not isinstance(mark, Face):
-            return 0
-        return float(np.nanmean(mark.positions, 0) @ _rotation(viewport.camera)[2])
+    def nearness(mark: object) -> float:
+        return float(depth.nearness(np.nanmean(mark.positions, 0))) if depth and isinstance(mark, Face) else 0
 
-    for mark in sorted(panel.marks, key=depth):
+    for lines in floor(panel) if depth else ():
+        drawing.faces.append(Shape(flat(lines.positions), theme.rgba(lines.colour, lines.opacity), lines.width))
+    for mark in sorted(panel.marks, key=nearness):
         match mark:
             case Cloud():
                 drawing.pictures.append(_density(flat(mark.positions), viewport, theme))
             case Heatmap():
                 _draw_heatmap(drawing, mark, viewport, theme)
+            case Stripes() if mark.current is not None:
+                stripe = boxes(*mark.edges(mark.current), *viewport.limits[2:], "accent")
+                drawing.faces.append(Shape(stripe.positions, theme.rgba("accent", 0.1)))
             case Face():
-                drawing.faces.append(Shape(flat(mark.positions), theme.rgba(mark.colour, mark.opacity)))
+                face = depth.lit(mark) if depth else mark
+                drawing.faces.append(Shape(flat(face.positions), theme.rgba(face.colour, face.opacity)))
             case Lines():
-                colour = theme.rgba(mark.colour, mark.opacity)
                 layer = drawing.faces if mark.colour == "grid" else drawing.strokes
-                layer.append(Shape(flat(mark.positions), colour, mark.width, mark.dashed))
+                for lines in depth.faded(mark) if depth else [mark]:
+                    colour = theme.rgba(lines.colour, lines.opacity)
+                    layer.append(Shape(flat(lines.positions), colour, lines.width, lines.dashed))
             case Arrow():
                 drawing.strokes += _arrow(flat(np.stack([mark.start, mark.end])), mark, viewport, theme)
             case Label():
                 labels.append(replace(mark, position=flat(mark.position[None])[0]))
             case Points():
-                positions = flat(mark.positions)
-                shown = positions[np.isfinite(positions).all(1)]
-                drawing.dots.append(Dots(shown, theme.rgba(mark.colour, mark.opacity), mark.size, mark.hollow))
-                for position, text in zip(positions, mark.labels if viewport.pinned else ()):
-                    if text in viewport.pinned:
-                        pinned[text] = Label(position, text, mark.colour)
-    _draw_labels(drawing, labels + list(pinned.values()), viewport, theme)
+                drawing.dots += _dots(mark, flat(mark.positions), depth, theme)
+                names.append(_point_labels(drawing, labels, mark, flat(mark.positions), viewport, theme))
+    drawing.dots.sort(key=lambda dots: dots.nearness)
+    in_turns = [label for label in chain(*zip_longest(*names)) if label]
+    _draw_labels(drawing, labels, in_turns, viewport, theme)
     return drawing
+
+
+def _dots(mark: Points, flat: np.ndarray, depth: Depth | None, theme: Theme) -> list[Dots]:
+    """The points, in groups that share a colour and a slice of depth."""
+    drawn = np.isfinite(flat).all(1)
+    colours = np.array(mark.colours if len(mark.colours) else [mark.colour] * len(flat), dtype=str)
+    groups = []
+    for near, indices in depth.slices(mark.positions) if depth else [(0.0, np.arange(len(flat)))]:
+        indices = indices[drawn[indices]]
+        grown, strength = (0.72 + 0.56 * near, 0.55 + 0.45 * near) if depth else (1, 1)
+        for colour in np.unique(colours[indices]).tolist():
+            positions, rgba = flat[indices[colours[indices] == colour]], theme.rgba(colour, mark.opacity * strength)
+            groups.append(Dots(positions, rgba, mark.size * grown, mark.hollow, near))
+    return groups
+
+
+def _point_labels(
+    drawing: Drawing, labels: list[Label], mark: Points, flat: np.ndarray, viewport: Viewport, theme: Theme
+) -> list[Label]:
+    """Ring the points that stand out, add the labels that must show, and return those that may."""
+    ringed = list(mark.highlighted)
+    if mark.named and any(viewport.sought):
+        ringed += [index for index, text in enumerate(mark.labels) if viewport.sought.matches(text)]
+    if ringed:
+        drawing.dots.append(Dots(flat[ringed], theme.rgba("ink"), mark.size + 7, True, 2))
+    if not mark.labels:
+        return []
+
+    def label(index: int) -> Label:
+        return Label(flat[index], mark.labels[index], mark.colours[index] if len(mark.colours) else mark.colour)
+
+    shown = {label.text for label in labels} if viewport.pinned else set()
+    pinned = {text: index for index, text in enumerate(mark.labels if viewport.pinned else ()) if text not in shown}
+    first = dict.fromkeys([*ringed[:_MOST_FOUND], *(pinned[text] for text in viewport.pinned if text in pinned)])
+    labels += map(label, first)
+    return [label(index) for index in range(len(flat)) if index not in first] if mark.named else []
 
 
 def _density(positions: np.ndarray, viewport: Viewport, theme: Theme) -> Picture:
@@ -191,63 +190,29 @@ def _arrow(ends: np.ndarray, mark: Arrow, viewport: Viewport, theme: Theme) -> l
     ]
 
 
-def _draw_labels(drawing: Drawing, labels: list[Label], viewport: Viewport, theme: Theme) -> None:
-    if not labels:
+def _draw_labels(drawing: Drawing, labels: list[Label], names: list[Label], viewport: Viewport, theme: Theme) -> None:
+    """Every one of the `labels`, at the end of a line if need be, and as many of the `names` as have room."""
+    if not (labels or names):
         return
-    anchors = viewport.to_pixels(np.stack([label.position for label in labels]))
-    texts = [shortened(label.text, 40) for label in labels]
-    centres = place_labels(anchors, texts, viewport.size, [label.centred for label in labels])
-    for anchor, centre, text, colour in zip(anchors, centres, texts, (label.colour for label in labels)):
-        if centre is None:
-            continue
-        half = np.array([text_width(text), LINE_HEIGHT]) / 2
-        nearest = anchor.clip(centre - half, centre + half)
-        if np.hypot(*(nearest - anchor)) > 14:
-            drawing.strokes.append(
-                Shape(viewport.from_pixels(np.stack([anchor, nearest])), theme.rgba(colour, 0.7), 0.8)
-            )
+    room = Room(viewport.size)
+    for shape in drawing.strokes:
+        room.avoid_path(viewport.to_pixels(shape.positions), 1.5 * shape.colour[3] * (shape.width or 2))
+    for dots in drawing.dots:
+        room.avoid_points(viewport.to_pixels(dots.positions), dots.colour[3] * (dots.size / 6) ** 2)
+
+    def write(centre: np.ndarray, text: str, colour: str) -> None:
         drawing.texts.append(Text(viewport.from_pixels(centre), text, theme.text(colour), theme.rgba("ground", 0.72)))
 
-
-def ticks_for(axis: Axis, viewport: Viewport, horizontal: bool) -> list[tuple[float, str]] | None:
-    if axis.ticks is None:
-        return None
-    low, high = viewport.limits[:2] if horizontal else viewport.limits[2:]
-    return fitting_ticks(axis.ticks, low, high, viewport.size[0 if horizontal else 1], horizontal)
-
-
-def tick_room(axis: Axis) -> float:
-    """The width that a vertical axis needs for its ticks, whichever of them are in view."""
-    return 42 if axis.ticks is None else max((text_width(shortened(name)) for _, name in axis.ticks), default=0) + 6
-
-
-class Hit(NamedTuple):
-    text: str
-    pick: Pick | None = None
-    pinnable: bool = False
-
-
-def hit(panel: Panel, viewport: Viewport, position: tuple[float, float]) -> Hit | None:
-    """What lies under the pointer. A marked point wins over the cloud around it."""
-
-    def nearest(positions: np.ndarray) -> tuple[float, int]:
-        flat = project(panel, viewport.camera, positions)
-        scale = viewport.scale.tolist()
-        squares = np.nan_to_num(sum(((flat[:, a] - position[a]) * scale[a]) ** 2 for a in (0, 1)), nan=np.inf)
-        return float(squares.min()) ** 0.5, int(squares.argmin())
-
-    named = [(*nearest(mark.positions), mark) for mark in panel.marks if isinstance(mark, Points) and mark.labels]
-    if named:
-        distance, index, points = min(named, key=lambda found: found[0])
-        if distance <= _REACH:
-            return Hit(points.labels[index], points.picks[index] if points.picks else None, pinnable=True)
-    for mark in panel.marks:
-        if isinstance(mark, Cloud) and (found := nearest(mark.positions))[0] <= _REACH:
-            return Hit(mark.label(found[1] * mark.step))
-        if isinstance(mark, Heatmap):
-            row, column = round(-position[1]), round(position[0])
-            if 0 <= row < len(mark.rows) and 0 <= column < len(mark.columns):
-                value = mark.values[row, column]
-                text = f"{mark.rows[row]} × {mark.columns[column]}: {f'{value:.3f}' if np.isfinite(value) else 'none'}"
-                return Hit(text, mark.picks[column] if mark.picks else None)
-    return None
+    for label in labels:
+        anchor, text = viewport.to_pixels(label.position), shortened(label.text, 40)
+        if (centre := room.place(anchor, text, label.centred)) is not None:
+            half = np.array([text_width(text), LINE_HEIGHT]) / 2
+            nearest = anchor.clip(centre - half, centre + half)
+            if np.hypot(*(nearest - anchor)) > 14:
+                leader = viewport.from_pixels(np.stack([anchor, nearest]))
+                drawing.strokes.append(Shape(leader, theme.rgba(label.colour, 0.7), 0.8))
+            write(centre, text, label.colour)
+    if names:
+        texts = [shortened(name.text) for name in names]
+        for index, centre in room.name(viewport.to_pixels(np.array([name.position for name in names])), texts):
+            write(centre, texts[index], names[index].colour)

@@ -2,7 +2,6 @@
 
 import io
 import math
-import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -21,15 +20,17 @@ from matplotlib.path import Path as Outline
 
 from ..base.errors import InputError
 from ..concepts.figures import Figure
-from .drawing import Drawing, Shape, Viewport, draw, squared, tick_room, ticks_for
-from .labels import FONT_SIZE, LINE_HEIGHT, shortened, text_width
-from .scene import Key, Panel, Scene
+from .drawing import Drawing, Shape, draw
+from .labels import FONT_SIZE, LINE_HEIGHT, shortened
+from .scene import ColourBar, Key, Panel, Scene
 from .theme import LIGHT
+from .typesetting import POINT, PassageGrid, measured, wrapped
+from .viewport import Viewport, panel_limits, squared, tick_room, ticks_for
 
-_POINT = 7 / FONT_SIZE
-"""Points in a pixel of the canvas: its text is set at 7 points."""
 _MOST_PIXELS = 100_000_000
 _MARGIN = 8
+_HEADING_SIZE = 14.5
+_BAR_ROOM = 34
 _FALLBACK_FONTS = (
     "Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans", "Arial Unicode MS", "PingFang SC", "Hiragino Sans",
     "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "WenQuanYi Zen Hei", "Droid Sans Fallback",
@@ -49,7 +50,7 @@ def render(scene: Scene, figure: Figure, kind: str, warn: Callable[[str], None])
     ink, muted = LIGHT.ink, LIGHT.muted
     settings: dict[Any, Any] = {
         "svg.fonttype": "none", "svg.hashsalt": "conceptlens", "pdf.fonttype": 42, "text.parse_math": False,
-        "font.family": _fonts(), "font.size": FONT_SIZE * _POINT, "text.color": ink, "axes.labelcolor": ink,
+        "font.family": _fonts(), "font.size": FONT_SIZE * POINT, "text.color": ink, "axes.labelcolor": ink,
         "axes.edgecolor": muted, "axes.linewidth": 0.5, "axes.spines.top": False, "axes.spines.right": False,
     }  # fmt: skip
     output = io.BytesIO()
@@ -67,57 +68,69 @@ def render(scene: Scene, figure: Figure, kind: str, warn: Callable[[str], None])
     return output.getvalue()
 
 
-def _wrapped(text: str, width: float) -> list[str]:
-    return textwrap.wrap(text, max(8, int(width / text_width(text) * len(text) * 1.06))) if text else []
-
-
 def _legend_rows(keys: list[Key], width: float) -> Iterator[list[Key]]:
     row: list[Key] = []
     for key in keys:
-        if row and sum(text_width(shortened(each.text, 40)) + 30 for each in (*row, key)) > width:
+        if row and sum(measured(shortened(each.text, 40)) + 30 for each in (*row, key)) > width:
             yield row
             row = []
         row.append(key)
     yield row
 
 
-def _page(scene: Scene, figure: Figure) -> Page:
-    width = figure.width * 72 / _POINT
-    columns = max(1, min(scene.columns, int(width // 200)))
-    rows = math.ceil(len(scene.panels) / columns)
-    cell_width = width / columns
-    heading = _wrapped(figure.title, width * 0.85)
-    legend = list(_legend_rows(list(scene.legend), width)) if scene.legend else []
-    titles = [_wrapped(panel.title, cell_width - 2 * _MARGIN) for panel in scene.panels]
-    title_room = LINE_HEIGHT * max(map(len, titles)) + _MARGIN
-    top, bottom = (LINE_HEIGHT + 4) * len(heading) + 4, (LINE_HEIGHT + 2) * len(legend) + _MARGIN
+def _cell_height(scene: Scene, figure: Figure, width: float, columns: int) -> float:
+    """The height that suits the panels, without their titles."""
+    if all(panel.centre is not None for panel in scene.panels):
+        shapes = [(top - bottom) / (right - left) for left, right, bottom, top in panel_limits(scene, figure)]
+        return width * min(max(*shapes, 0.55), 1.15 if columns > 1 else 0.7)
     named = max(len(panel.y.ticks or ()) for panel in scene.panels)
-    usual = cell_width * (0.95 if scene.panels[0].square else 0.72 if columns > 1 else 0.4)
-    cell_height = max(usual, 190, (named if named <= 40 else 20) * LINE_HEIGHT + 50) + title_room
-    if figure.height:
-        cell_height = max(100, (figure.height * 72 / _POINT - top - bottom) / rows)
+    upright = max(tick_room(panel.x) * panel.x.upright for panel in scene.panels)
+    usual = width * ((0.95 if columns > 1 else 0.6) if scene.panels[0].square else 0.72 if columns > 1 else 0.4)
+    return max(usual, 190, (named if named <= 40 else 20) * LINE_HEIGHT + 50 + upright)
+
+
+def _page(scene: Scene, figure: Figure) -> Page:
+    width = figure.width * 72 / POINT
+    columns = max(1, min(scene.columns, int(width // 200)))
+    rows, cell_width = math.ceil(len(scene.panels) / columns), width / columns
+    heading = wrapped(figure.title or scene.answer, (width - 2 * _MARGIN) * FONT_SIZE / _HEADING_SIZE)
+    source = wrapped(scene.source, width - 2 * _MARGIN)
+    passages = PassageGrid(scene.passages, width, _MARGIN)
+    legend = list(_legend_rows(list(scene.legend), width)) if scene.legend else []
+    titles = [wrapped(panel.title, cell_width - 2 * _MARGIN) for panel in scene.panels]
+    title_room = LINE_HEIGHT * max(map(len, titles), default=0) + _MARGIN
+    heading_end = 6 + (LINE_HEIGHT + 3) * len(heading)
+    top = heading_end + LINE_HEIGHT * len(source) + 4 + passages.height
+    legend_top = (LINE_HEIGHT + 2) * len(legend) + _MARGIN
+    bottom = legend_top + _BAR_ROOM * len(scene.colour_bars)
+    cell_height = _cell_height(scene, figure, cell_width, columns) + title_room if rows else 0
+    if figure.height and rows:
+        cell_height = max(100 + title_room, (figure.height * 72 / POINT - top - bottom) / rows)
     height = top + rows * cell_height + bottom
-    page = Page((figure.width, height * _POINT / 72), facecolor=LIGHT.ground)
-    if heading:
-        page.text(0.5, 1 - 4 / height, "\n".join(heading), ha="center", va="top", fontsize=8.5)
-    for index, (panel, title) in enumerate(zip(scene.panels, titles)):
+    page = Page((figure.width, height * POINT / 72), facecolor=LIGHT.ground)
+    page.text(_MARGIN / width, 1 - 6 / height, "\n".join(heading), va="top", fontsize=_HEADING_SIZE * POINT)
+    page.text(_MARGIN / width, 1 - (heading_end + 1) / height, "\n".join(source), va="top", color=LIGHT.muted)
+    passages.paint(page, top - passages.height)
+    for index, (panel, title, limits) in enumerate(zip(scene.panels, titles, panel_limits(scene, figure))):
         x, y = index % columns * cell_width, height - top - (index // columns + 1) * cell_height
         flat = panel.centre is None
-        left = (
-            min(tick_room(panel.y), cell_width * 0.55) + 2 * LINE_HEIGHT * bool(panel.y.title) * 0.6 + 4
-        ) * flat + _MARGIN
-        below = (LINE_HEIGHT * (bool(panel.x.title) + (panel.x.ticks != ())) + 10) * flat + 4
-        size = (cell_width - left - 2 * _MARGIN, cell_height - below - title_room)
+        left = (min(tick_room(panel.y), cell_width * 0.55) + 1.2 * LINE_HEIGHT * bool(panel.y.title) + 4) * flat
+        names = min(tick_room(panel.x), cell_height * 0.4) if panel.x.upright else LINE_HEIGHT * (panel.x.ticks != ())
+        title_lines = len(_axis_title(panel.x.title, cell_width - left - 2 * _MARGIN))
+        below = (names + LINE_HEIGHT * title_lines + 10) * flat + 4
+        size = (cell_width - left - _MARGIN * (2 + flat), cell_height - below - title_room)
+        left += _MARGIN
         axes = page.add_axes(((x + left) / width, (y + below) / height, size[0] / width, size[1] / height))
-        longest = max(map(text_width, title), default=0)
-        middle = min(x + left + size[0] / 2, x + cell_width - longest / 2)
+        middle = min(x + left + size[0] / 2, x + cell_width - max(map(measured, title), default=0) / 2 - 2)
         page.text(middle / width, (y + below + size[1] + 4) / height, "\n".join(title), ha="center", va="bottom")
-        limits = figure.limits.get(index, panel.limits)
         viewport = Viewport(
             squared(limits, size) if panel.square else limits, size, figure.camera or scene.camera, figure.pinned
         )
         _paint(axes, draw(panel, viewport, LIGHT))
         _frame(axes, panel, viewport)
+    for number, bar in enumerate(reversed(scene.colour_bars)):
+        level = (legend_top + number * _BAR_ROOM + 18) / height
+        _colour_bar(page.add_axes((0.5, level, min(140 / width, 0.44), 8 / height)), bar)
     for number, keys in enumerate(reversed(legend)):
         page.legend(
             [_handle(key) for key in keys],
@@ -135,16 +148,28 @@ def _page(scene: Scene, figure: Figure) -> Page:
     return page
 
 
+def _colour_bar(axes: Axes, bar: ColourBar) -> None:
+    axes.imshow(LIGHT.diverging(np.linspace(-1, 1, 128)[None]), extent=(0, 2, 0, 1), aspect="auto")
+    axes.set_xticks(range(3), bar.ticks)
+    axes.set_yticks([0.5], [shortened(bar.title, 40)])
+    axes.tick_params(length=0, pad=2.5, labelsize=6.5)
+    axes.spines[:].set_visible(False)
+
+
+def _axis_title(title: str, length: float) -> list[str]:
+    return wrapped(shortened(title, 120), length + 16)
+
+
 def _frame(axes: Axes, panel: Panel, viewport: Viewport) -> None:
     if panel.centre is not None:
         axes.set_axis_off()
     for side, axis, length in zip((axes.xaxis, axes.yaxis), (panel.x, panel.y), viewport.size):
-        side.set_label_text("\n".join(_wrapped(axis.title, length + 60)[:2]), fontsize=6.5)
+        side.set_label_text("\n".join(_axis_title(axis.title, length + 60 * (axis is panel.y))), fontsize=6.5)
         side.labelpad = 2
         if (ticks := ticks_for(axis, viewport, side is axes.xaxis)) is None:
             side.set_major_locator(matplotlib.ticker.MaxNLocator(max(2, int(length / 55)), steps=[1, 2, 5, 10]))
         else:
-            side.set_ticks([position for position, _ in ticks], [name for _, name in ticks])
+            side.set_ticks([position for position, _ in ticks], [name for _, name in ticks], rotation=90 * axis.upright)
     axes.tick_params(length=2, width=0.5, pad=1.5, color=LIGHT.muted, labelsize=6.5)
     axes.set(xlim=viewport.limits[:2], ylim=viewport.limits[2:])
 
@@ -160,13 +185,13 @@ def _paint(axes: Axes, drawing: Drawing) -> None:
                 axes.add_artist(_patch(shape, order))
     for dots in drawing.dots:
         face, edge = ("none", dots.colour) if dots.hollow else (dots.colour, "none")
-        style: dict[str, Any] = {"markersize": dots.size * _POINT, "markerfacecolor": face, "markeredgecolor": edge}
+        style: dict[str, Any] = {"markersize": dots.size * POINT, "markerfacecolor": face, "markeredgecolor": edge}
         marker = Line2D(
             dots.positions[:, 0],
             dots.positions[:, 1],
             marker="o",
             linestyle="none",
-            markeredgewidth=1.2 * _POINT,
+            markeredgewidth=1.2 * POINT,
             zorder=2,
             **style,
         )
@@ -195,7 +220,7 @@ def _patch(shape: Shape, order: int) -> PathPatch:
         return PathPatch(outline, facecolor=shape.colour, edgecolor="none", zorder=order)
     style = (0, (4, 2)) if shape.dashed else "solid"
     return PathPatch(
-        outline, fill=False, edgecolor=shape.colour, linewidth=shape.width * _POINT, linestyle=style, zorder=order
+        outline, fill=False, edgecolor=shape.colour, linewidth=shape.width * POINT, linestyle=style, zorder=order
     )
 
 

@@ -12,13 +12,15 @@ import numpy as np
 
 from ..concepts.figures import Camera, Limits
 from ..concepts.hierarchy import Hierarchy
+from ..measures.views.options import Option, Tick
 
 
 class Pick(NamedTuple):
     """What a click does.
 
     `select` the concept `key`; show the `word` `value` of the concept `key` in the editor; set the `option` `key` to
-    `value`; open the `space` whose settings `value` holds as JSON; show the `view` `key`; or `export` the kind `key`.
+    `value`; open the `space` whose settings `value` holds as JSON, in the view `key` or else in Verdicts; show
+    the `view` `key`; or `export` the kind `key`.
     """
 
     action: Literal["select", "word", "option", "space", "view", "export"]
@@ -80,6 +82,11 @@ class Stripes:
     picks: Sequence[Pick] = ()
     current: int | None = None
     """The index of the band that is shaded."""
+
+    def edges(self, index: int) -> tuple[float, float]:
+        gaps = np.diff(np.unique(self.x))
+        half = float(gaps.min()) / 2 if len(gaps) else 0.5
+        return self.x[index] - half, self.x[index] + half
 
 
 @dataclass(frozen=True)
@@ -181,6 +188,20 @@ class Passage(NamedTuple):
     """Set in grey before the text."""
     note: str = ""
     """A line under it."""
+    colour: str = "ink"
+    """Of its title."""
+
+
+class ColourBar(NamedTuple):
+    """What a heatmap's colours mean, at its two ends and in its middle."""
+
+    title: str
+    low: float
+    high: float
+
+    @property
+    def ticks(self) -> list[str]:
+        return [f"{value:z.2g}".replace("-", "−") for value in (self.low, (self.low + self.high) / 2, self.high)]
 
 
 class Key(NamedTuple):
@@ -245,29 +266,6 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Option:
-    """A choice that the view offers, with its current value."""
-
-    key: str
-    title: str
-    kind: Literal["choice", "concept", "flag", "text", "lines", "whole", "number", "slider", "file"]
-    """`lines` is text of several lines, and `whole` a whole number. An empty number leaves it to the view."""
-    value: str
-    choices: tuple[tuple[str, str], ...] = ()
-    """(value, title). For a slider its two ends, and for a number its limits, if it has any."""
-    help: str = ""
-    advanced: bool = False
-    """Out of sight until the user asks for more options."""
-
-
-class Tick(NamedTuple):
-    id: str
-    name: str
-    colour: str
-    ticked: bool
-
-
-@dataclass(frozen=True)
 class Scene:
     panels: Sequence[Panel] = ()
     sentence: str = ""
@@ -287,10 +285,15 @@ class Scene:
     buttons: Sequence[Button] = ()
     passages: Sequence[Sequence[Passage]] = ()
     """Rows of texts that stand side by side, above the panels."""
-    uses_beside: bool = False
-    """Whether the choice of a control, or of another second panel, changes the view."""
+    uses_beside: Literal["", "control", "any"] = ""
+    """What the view can be set beside: nothing, a control, or also another project, model or product."""
     source: str = ""
     """The model and space that it shows, which an exported figure names."""
+
+    @property
+    def colour_bars(self) -> list[ColourBar]:
+        maps = (mark for panel in self.panels for mark in panel.marks if isinstance(mark, Heatmap) and mark.scale)
+        return list(dict.fromkeys(ColourBar(mark.scale, 2 * mark.middle - mark.reach, mark.reach) for mark in maps))
 
     @property
     def has_picture(self) -> bool:

@@ -17,6 +17,19 @@ def last_folder() -> str:
     return str(QSettings().value("folder", ""))
 
 
+def ask_open_path(parent: QWidget, title: str, kinds: str = "") -> str:
+    """A file to read, or nothing. Every file dialog starts where the last one ended."""
+    if path := QFileDialog.getOpenFileName(parent, title, last_folder(), kinds)[0]:
+        QSettings().setValue("folder", str(Path(path).parent))
+    return path
+
+
+def ask_folder(parent: QWidget, title: str) -> str:
+    if path := QFileDialog.getExistingDirectory(parent, title, last_folder()):
+        QSettings().setValue("folder", path)
+    return path
+
+
 def ask(
     parent: QWidget,
     text: str,

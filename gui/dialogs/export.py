@@ -27,7 +27,7 @@ class ExportDialog(Dialog):
         self.kind.addItems(["PDF", "SVG", "PNG"])
         self.kind.setCurrentText(str(QSettings().value("format", "PDF")))
         self.accepted.connect(lambda: QSettings().setValue("format", self.kind.currentText()))
-        self.title = QLineEdit(figure.title, placeholderText="None")
+        self.title = QLineEdit(figure.title, placeholderText="The view's answer")
         self.inches = QDoubleSpinBox(minimum=1.5, maximum=40, singleStep=0.25, suffix=" in", value=figure.width)
         self.tall = QDoubleSpinBox(
             minimum=_AUTOMATIC, maximum=40, singleStep=0.25, suffix=" in", specialValueText="Automatic"

@@ -5,7 +5,6 @@ from typing import Any
 
 from PySide6.QtWidgets import (
     QComboBox,
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
@@ -21,23 +20,33 @@ from ...engine.concepts.sources import read_word_list
 from ..document import Document
 from ..widgets.style import label
 from ..work.background import Background
-from .asking import last_folder
+from .asking import ask_open_path
 from .base import Dialog
 
-_CHOICES = {
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "examples": (
+        "Read the examples",
+        {"auto": "As texts if they are sentences", "words": "As words", "texts": "As texts"},
+    ),
+    "pooling": ("A layer reads", {"last": "The last token", "mean": "The mean of the tokens"}),
+    "forms": ("Word forms", {"expanded": "With plurals and capitals (English only)", "exact": "Exactly as typed"}),
+    "chat": ("Each text is", {False: "Read as it stands", True: "The user's message in the model's chat template"}),
+    "position": ("In a chat, read", {"reply": "Where the reply starts", "text": "In the text itself"}),
     "estimator": ("Concept vector", {key: f"{entry.title}: {entry.help}" for key, entry in ESTIMATORS.items()}),
     "product": (
         "Inner product",
         {"causal": "Causal: whitened, as in the paper", "euclidean": "Euclidean: only centred"},
     ),
     "fit": ("Fit", {"whole": "Whole: all of a concept's words", "split": "Split: each concept's own random 70%"}),
-    "forms": ("Word forms", {"expanded": "With plurals and capitals (English only)", "exact": "Exactly as typed"}),
-    "pooling": ("A layer reads", {"last": "A word's last token", "mean": "The mean of a word's tokens"}),
 }
 _TEXTS = {
-    "template": ("in the template", "The {word}"),
+    "template": ("Template at a layer", "The {word}"),
     "language": ("Language", "en, de, ja…"),
     "revision": ("Model revision", "A branch, tag or commit"),
+}
+_SECTIONS = {
+    "Reading": ("examples", "forms", "template", "chat", "position", "pooling", "language", "background"),
+    "Measuring": ("estimator", "product", "fit", "seed", "revision"),
 }
 
 
@@ -63,31 +72,53 @@ class SettingsDialog(Dialog):
         ):
             words.addWidget(button := QPushButton(title, autoDefault=False))
             button.clicked.connect(action)
-        form = QFormLayout()
+        self._form = form = QFormLayout()
         form.addRow("Project name", self.name)
+        self._rows: dict[str, tuple[str, Any]] = {
+            "seed": ("Seed", self.seed),
+            "background": ("Background words", words),
+        }
+        self._rows |= {key: (title, self.lines[key]) for key, (title, _) in _TEXTS.items()}
         for key, (title, choices) in _CHOICES.items():
             self.combos[key].addItems(list(choices.values()))
             self.combos[key].setCurrentIndex(list(choices).index(getattr(project.settings, key)))
-            form.addRow(title, self.combos[key])
-        for key, (title, _) in _TEXTS.items():
-            form.addRow(title, self.lines[key])
-        form.addRow("Seed", self.seed)
-        form.addRow("Background words", words)
+            self._rows[key] = title, self.combos[key]
+        for section, keys in _SECTIONS.items():
+            form.addRow(heading := label(section, "heading"))
+            heading.setContentsMargins(0, 8, 0, 0)
+            for key in keys:
+                form.addRow(*self._rows[key])
         self.column.addLayout(form)
         note = (
             "For another language, give a template and a few thousand ordinary words in it. "
             "Without them, coherence is untested."
         )
-        self.column.addWidget(label(note, "muted", wrap=True))
+        self._note = label(note, "muted", wrap=True)
+        self.column.addWidget(self._note)
+        self.column.addStretch(1)
+        for key in ("examples", "chat"):
+            self.combos[key].currentIndexChanged.connect(self._show_what_applies)
+        self._show_what_applies()
         self.column.addWidget(self.problem)
         self._set_background(self._ordinary_words)
+
+    def _chosen(self) -> dict[str, Any]:
+        return {key: list(_CHOICES[key][1])[combo.currentIndex()] for key, combo in self.combos.items()}
+
+    def _show_what_applies(self) -> None:
+        project = self._document.project.with_settings(**self._chosen())
+        texts = project.reads_texts
+        shown = dict.fromkeys(("forms", "template", "background"), not texts)
+        for key, visible in (shown | {"chat": texts, "position": texts and project.settings.chat}).items():
+            self._form.setRowVisible(self._rows[key][1], visible)
+        self._note.setVisible(not texts)
 
     def _set_background(self, words: tuple[str, ...]) -> None:
         self._ordinary_words = words
         self._count.setText(f"{len(words):,} of your own" if words else "The default")
 
     def _choose_background(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Ordinary words in the project's language", last_folder())[0]:
+        if path := ask_open_path(self, "Ordinary words in the project's language"):
             task = self._background.run(
                 "Reading the background",
                 lambda _: read_word_list(path),
@@ -97,9 +128,7 @@ class SettingsDialog(Dialog):
             self.finished.connect(lambda _: task.cancel())
 
     def accept(self) -> None:
-        changes: dict[str, Any] = {
-            key: list(_CHOICES[key][1])[combo.currentIndex()] for key, combo in self.combos.items()
-        }
+        changes = self._chosen()
         changes |= {key: line.text() for key, line in self.lines.items()}
         changes |= {
             "seed": self.seed.value(),

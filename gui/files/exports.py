@@ -1,26 +1,31 @@
 """Everything that leaves the window: figures, numbers, results, directions and the methods paragraph."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
-from ...engine.base.errors import WouldReplace
+from ...engine.base.errors import NothingToShow, WouldReplace
 from ...engine.base.files import write_bytes
 from ...engine.base.registry import VIEWS
 from ...engine.base.task import Task
 from ...engine.concepts.figures import Figure
 from ...engine.scenes.scene import Scene
-from ..dialogs.asking import Button, ask, ask_save_path, last_folder
+from ..dialogs.asking import Button, ask, ask_folder, ask_save_path
 from ..document import Document
 from ..work.background import Background
 
 if TYPE_CHECKING:
-    from ...engine.scenes.context import Context
+    from ...engine.measures.analysis import Analysis
+    from ...engine.measures.views.results import Measured
+    from ...engine.session import Session
+
+_NUMBERS = "The table, as CSV (*.csv);;Every number, as JSON (*.json);;Every number, as HDF5 (*.h5)"
 
 
 class Exports(QObject):
@@ -32,29 +37,42 @@ class Exports(QObject):
         super().__init__(window)
         self._window, self._document, self._background = window, document, background
 
-    def _context(self) -> Callable[[Task], "Context"]:
-        project, figure, analysis = (self._document.project, self._document.current_figure(), self._document.analysis)
-
-        def make(task: Task) -> "Context":
-            from ...engine.scenes.context import Context
-
-            session = self._background.session()
-            return Context(session, session.study(project, task), figure, analysis, strict=False)
-
-        return make
-
     def _scene(self) -> Callable[[Task], Scene]:
         """The scene on screen or, while that is stale or partial, the one that it will become."""
-        scene, context = self._document.scene, self._context()
-        if self._document.scene_is_current and not scene.partial and scene.panels:
+        document = self._document
+        scene, project, figure = document.scene, document.project, document.current_figure()
+        if document.scene_is_current and not scene.partial and scene.has_picture:
             return lambda _: scene
 
         def build(task: Task) -> Scene:
-            from ...engine.scenes.context import build_scene
+            from ...engine.views import view_scene
 
-            return build_scene(context(task))
+            return self._background.compute(
+                lambda session: view_scene(session.study(project, task), figure, False), task
+            )
 
         return build
+
+    def _findings(self, words: bool) -> Callable[[Task], tuple["Analysis", list["Measured"]]]:
+        """The tree's analysis, with the numbers of the view in sight if it has any of its own."""
+        document = self._document
+        project, figure = document.project, document.current_figure()
+        own = figure.view != "verdicts" and (document.scene.has_picture or document.scene.partial)
+
+        def find(session: "Session", task: Task) -> tuple["Analysis", list["Measured"]]:
+            from ...engine.views import OpenView
+
+            measured = []
+            with suppress(NothingToShow):
+                measured = [OpenView(session.study(project, task), figure, strict=False).measure()] if own else []
+            return session.analyse(project, task, words=words), measured
+
+        return lambda task: self._background.compute(lambda session: find(session, task), task)
+
+    def by_name(self, kind: str) -> None:
+        """For a button in a view."""
+        self._document.finish_typing()
+        {"figure": self.figure, "numbers": self.numbers, "results": self.results, "direction": self.direction}[kind]()
 
     def _name(self) -> str:
         return self._document.figure.name or f"{self._document.project.name} {self._document.figure.view}"
@@ -94,17 +112,23 @@ class Exports(QObject):
         dialog.deleteLater()
 
     def numbers(self) -> None:
-        if path := ask_save_path(self._window, "Export the figure's numbers", self._name(), "csv", "CSV (*.csv)"):
+        if path := ask_save_path(self._window, "Export the view's numbers", self._name(), "csv", _NUMBERS):
             self.write_figure(path)
 
     def write_figure(self, path: Path) -> None:
-        scene, project, figure = self._scene(), self._document.project, self._document.figure
+        scene, project, figure = self._scene(), self._document.project, self._document.current_figure()
 
         def write(task: Task, force: bool) -> None:
-            from ...engine.figures import figure_content, figure_path
+            from ...engine.figures import draw_figure, figure_content, figure_path
+            from ...engine.reports.numbers import SUFFIXES
 
             target = figure_path(project, figure, path, force)
-            write_bytes(target, figure_content(scene(task), figure, target.suffix.lower()[1:], task))
+            if target.suffix.lower() in SUFFIXES:
+                self._background.compute(
+                    lambda session: draw_figure(session, project, figure, target, task, force, strict=False), task
+                )
+            else:
+                write_bytes(target, figure_content(scene(task), figure, target.suffix.lower()[1:], task))
 
         self._run(path, write)
 
@@ -130,12 +154,13 @@ class Exports(QObject):
             self.write_results(path)
 
     def write_results(self, path: Path) -> None:
-        project = self._document.project
+        findings = self._findings(words=True)
 
         def write(task: Task, force: bool) -> None:
             from ...engine.reports.results import save_results
 
-            save_results(self._background.session().analyse(project, task), path, task, force=force)
+            analysis, measured = findings(task)
+            self._background.compute(lambda _: save_results(analysis, path, task, force=force, measured=measured), task)
 
         self._run(path, write)
 
@@ -146,22 +171,26 @@ class Exports(QObject):
         elif path := ask_save_path(
             self._window, "Export the direction", self._name(), "safetensors", "Safetensors (*.safetensors)"
         ):
-            context = self._context()
+            project, figure = self._document.project, self._document.current_figure()
 
             def write(task: Task, force: bool) -> None:
+                from ...engine.scenes.context import Context
                 from ...engine.scenes.direction_options import chosen_direction
 
-                chosen_direction(context(task)).save(path, force)
+                session = self._background.session()
+                chosen_direction(Context(session, session.study(project, task), figure, None, strict=False)).save(
+                    path, force
+                )
 
             self._run(path, write)
 
     def copy_methods(self) -> None:
-        project = self._document.project
+        findings = self._findings(words=False)
 
         def write(task: Task) -> str:
             from ...engine.reports.methods import methods_paragraph
 
-            return methods_paragraph(self._background.session().analyse(project, task, verdicts=False))
+            return methods_paragraph(*findings(task))
 
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
@@ -186,7 +215,7 @@ class Exports(QObject):
         if scene.table.current and scene.table.current.action == "option":
             used[scene.table.current.key] = scene.table.current.value
         settled = {"options": used, "concepts": tuple(tick.id for tick in scene.ticks if tick.ticked)}
-        figure = figure.model_copy(update=settled) if document.scene_is_current and scene.panels else figure
+        figure = figure.model_copy(update=settled) if document.scene_is_current and scene.has_picture else figure
         figures = {saved.name: saved for saved in document.project.figures} | {name: figure}
         document.change("Save a figure", replace(document.project, figures=tuple(figures.values())))
 
@@ -195,12 +224,14 @@ class Exports(QObject):
         self._document.change("Delete a figure", replace(self._document.project, figures=kept))
 
     def draw_saved(self, kind: str) -> None:
-        if folder := QFileDialog.getExistingDirectory(self._window, "A folder for the figures", last_folder()):
+        if folder := ask_folder(self._window, "A folder for the figures"):
             project = self._document.project
 
             def write(task: Task, force: bool) -> None:
                 from ...engine.figures import draw_saved_figures
 
-                draw_saved_figures(self._background.session(), project, Path(folder), kind, task, force)
+                self._background.compute(
+                    lambda session: draw_saved_figures(session, project, Path(folder), kind, task, force), task
+                )
 
             self._run(Path(folder), write)

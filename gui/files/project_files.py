@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.base.errors import InputError, explaining_os_errors
 from ...engine.concepts import edits, recovery, sources
@@ -16,7 +16,7 @@ from ...engine.concepts.hierarchy import Concept, Hierarchy
 from ...engine.concepts.importers import IMPORTERS
 from ...engine.concepts.importers.draft import Ambiguous, Imported
 from ...engine.concepts.project import Project
-from ..dialogs.asking import Button, ask, ask_save_path, last_folder
+from ..dialogs.asking import Button, ask, ask_open_path, ask_save_path
 from ..document import Document
 from ..work.background import Background, Failure
 from ..work.banners import Banners
@@ -117,7 +117,7 @@ class ProjectFiles(QObject):
 
     def choose_and_open(self, importing: bool = False) -> None:
         title = "Import a word list" if importing else "Open"
-        if path := QFileDialog.getOpenFileName(self._window, title, last_folder(), _READABLE)[0]:
+        if path := ask_open_path(self._window, title, _READABLE):
             self.preview(Path(path)) if importing else self.open(path)
 
     def open(self, source: str, settings: Mapping[str, Any] | None = None) -> None:

@@ -1,53 +1,20 @@
 """Any Scene's panels and legend on screen."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from ...engine.concepts.figures import Limits
-from ...engine.scenes.drawing import Hit
-from ...engine.scenes.labels import shortened
-from ...engine.scenes.scene import Key
+from ...engine.scenes.hits import Hit
+from ...engine.scenes.viewport import panel_limits
 from ..document import Document
-from ..widgets.flow import Flow
-from ..widgets.style import colour, label, theme
-from .painting import canvas_font, sprite
+from ..widgets.style import label
+from .legend import Legend
 
 if TYPE_CHECKING:
     from .panel_view import PanelView
-
-
-class _LegendEntry(QWidget):
-    def __init__(self, key: Key) -> None:
-        super().__init__()
-        self._key = key._replace(text=shortened(key.text, 40))
-        self.setFont(canvas_font())
-
-    def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance(self._key.text) + 22, 18)
-
-    def paintEvent(self, _: QPaintEvent) -> None:
-        key = self._key
-        with QPainter(self) as painter:
-            if key.style == "band":
-                painter.setPen(colour("grid"))
-                painter.setBrush(QColor.fromRgbF(*theme().rgba(key.colour, 0.45 if key.colour == "muted" else 1)))
-                painter.drawRect(1, 4, 13, 9)
-            elif key.style in ("line", "dashed"):
-                painter.setPen(
-                    QPen(colour(key.colour), 2, Qt.PenStyle.DotLine if key.style == "dashed" else Qt.PenStyle.SolidLine)
-                )
-                painter.drawLine(1, 9, 15, 9)
-            elif key.style != "text":
-                painter.drawPixmap(
-                    QPointF(3, 3), sprite(theme().rgba(key.colour), 8, key.style == "ring", self.devicePixelRatioF())
-                )
-            painter.setPen(colour("ink"))
-            painter.drawText(self.rect().adjusted(19, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, key.text)
 
 
 class Canvas(QWidget):
@@ -57,16 +24,14 @@ class Canvas(QWidget):
         self.panels: list[PanelView] = []
         self._titles: list[QLabel] = []
         self._arrangement = (0, 0)
-        self._keys: Sequence[Key] = ()
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(0)
-        legend = QWidget()
-        self._legend = Flow(legend, centred=True)
+        self.legend = Legend()
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 0, 10, 2)
         column.setSpacing(2)
         column.addLayout(self._grid, 1)
-        column.addWidget(legend)
+        column.addWidget(self.legend)
         document.scene_changed.connect(self._show_scene)
         document.pose_changed.connect(self._apply_pose)
 
@@ -104,11 +69,7 @@ class Canvas(QWidget):
             title.setText(panel.title)
             view.show_panel(panel)
         self._apply_pose()
-        if scene.legend != self._keys:
-            self._keys = scene.legend
-            self._legend.clear()
-            for key in scene.legend:
-                self._legend.addWidget(_LegendEntry(key))
+        self.legend.show_scene(scene)
 
     def _arrange(self, count: int, columns: int) -> None:
         self._arrangement = count, columns
@@ -127,8 +88,8 @@ class Canvas(QWidget):
 
     def _apply_pose(self) -> None:
         scene, figure = self._document.scene, self._document.figure
-        for index, (panel, view) in enumerate(zip(scene.panels, self.panels)):
-            view.set_pose(figure.limits.get(index, panel.limits), figure.camera or scene.camera, figure.pinned)
+        for view, limits in zip(self.panels, panel_limits(scene, figure)):
+            view.set_pose(limits, figure.camera or scene.camera, figure.pinned, self._document.sought)
 
     def _move(self, index: int, limits: Limits) -> None:
         panels = self._document.scene.panels
@@ -143,5 +104,5 @@ class Canvas(QWidget):
     def _pick(self, found: Hit) -> None:
         if found.pick:
             self._document.follow(found.pick)
-        elif found.pinnable:
-            self._document.pose(pinned=tuple(sorted(set(self._document.figure.pinned) ^ {found.text})))
+        elif found.pin:
+            self._document.pose(pinned=tuple(sorted(set(self._document.figure.pinned) ^ {found.pin})))

@@ -1,73 +1,106 @@
 """The choices that the current scene offers, as widgets."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QFileDialog,
-    QHBoxLayout,
-    QLineEdit,
-    QPushButton,
-    QSlider,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
+from ...engine.measures.views.options import Option, Tick
 from ...engine.scenes.labels import shortened
-from ...engine.scenes.scene import Option, Tick
-from ..dialogs.asking import last_folder
 from ..dialogs.chooser import choose_concepts
 from ..document import Document
 from ..widgets.flow import Flow
 from ..widgets.style import label, menu_text, swatch, tip
+from .option_editors import EDITORS, Editor
 
-_INLINE_TICKS = 10
-_SLIDER_STEPS = 30
+_INLINE_TICKS = 7
+
+
+def _titled(title: str, editor: QWidget, help: str = "") -> QWidget:
+    holder = QWidget(toolTip=tip(help))
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(5)
+    if title:
+        row.addWidget(label(title, "muted"))
+    row.addWidget(editor, 1)
+    return holder
 
 
 class OptionsBar(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, beside: QWidget) -> None:
         super().__init__()
         self._document = document
         self._flow = Flow(self, gap=12)
         self._built: object = None
-        self.editors: dict[str, QWidget] = {}
+        self.editors: dict[str, Editor] = {}
         self.boxes: dict[str, QCheckBox] = {}
+        self._holders: dict[str, tuple[Option, QWidget]] = {}
+        self._tick_widgets: list[QWidget] = []
+        self._beside = _titled("Beside", beside)
+        self.more = QToolButton(objectName="link", text="More options", checkable=True)
+        self.more.toggled.connect(self._show_scene)
+        for kept in (self._beside, self.more):
+            self._flow.addWidget(kept)
         document.scene_changed.connect(self._show_scene)
+        self._show_scene()
 
     def _show_scene(self) -> None:
         scene = self._document.scene
-        ticks = (
-            scene.ticks if len(scene.ticks) <= _INLINE_TICKS else [t for t in scene.ticks if t.ticked][:_INLINE_TICKS]
+        self._show_ticks(scene.ticks)
+        self._show_options(scene.options)
+        usual, advanced = (
+            [self._holders[option.key][1] for option in scene.options if option.advanced == wanted]
+            for wanted in (False, True)
         )
-        # Rebuilt only when the choices differ, so that a slider can be dragged and a prompt typed.
-        shape = (
-            [replace(o, value=o.value * (o.kind == "file")) for o in scene.options],
-            [t[:3] for t in ticks],
-            len(scene.ticks),
-        )
-        if shape != self._built:
-            self._built = shape
-            self._flow.clear()
-            self.boxes = {tick.id: self._add_tick(tick) for tick in ticks}
-            if len(ticks) < len(scene.ticks):
-                self._flow.addWidget(more := QPushButton(f"Choose from {len(scene.ticks):,}…"))
-                more.clicked.connect(self._choose_ticks)
-            self.editors = {option.key: self._add_option(option) for option in scene.options}
+        self._flow.arrange([*self._tick_widgets, *usual, self._beside, self.more, *advanced])
+        for holder in (*usual, *advanced):
+            holder.setVisible(holder in usual or self.more.isChecked())
+        self._beside.setVisible(bool(scene.uses_beside))
+        self.more.setVisible(bool(advanced))
+        self.more.setText("Fewer options" if self.more.isChecked() else "More options")
+        self.setVisible(bool(scene.options or scene.ticks or scene.uses_beside))
+
+    def _show_options(self, options: Sequence[Option]) -> None:
+        """An editor lives on while its choices stay the same, so that a slider can be dragged and a prompt typed."""
+        shapes = {option.key: replace(option, value="") for option in options}
+        self._holders = {key: kept for key, kept in self._holders.items() if kept[0] == shapes.get(key)}
+        self.editors = {key: self.editors[key] for key in self._holders}
+        for option in options:
+            if option.key not in self._holders:
+                choose = partial(self._choose, self._document.figure.view, option.key)
+                editor = self.editors[option.key] = EDITORS[option.kind](option, choose)
+                editor.setAccessibleName(option.title)
+                holder = _titled(option.title * (option.kind != "flag"), editor, option.help)
+                if option.kind in ("text", "lines"):
+                    holder.setSizePolicy(QSizePolicy.Policy.MinimumExpanding, QSizePolicy.Policy.Preferred)
+                self._holders[option.key] = shapes[option.key], holder
+            # A number that the engine refused stays in its box, to be put right.
+            typed = self._document.figure.options.get(option.key) if option.kind in ("whole", "number") else None
+            self.editors[option.key].show_value(typed or option.value)
+
+    def _choose(self, view: str, key: str, value: str) -> None:
+        if view == self._document.figure.view:  # an editor that is taken away hands in its text as it goes
+            self._document.set_option(key, value)
+
+    def _show_ticks(self, every: Sequence[Tick]) -> None:
+        ticks = every if len(every) <= _INLINE_TICKS else []
+        chosen = 0 if ticks else sum(tick.ticked for tick in every)
+        if (built := ([tick[:3] for tick in ticks], len(every), chosen)) != self._built:
+            self._built = built
+            self.boxes = {tick.id: self._tick_box(tick) for tick in ticks}
+            self._tick_widgets = list(self.boxes.values())
+            if len(ticks) < len(every):
+                self._tick_widgets.append(button := QPushButton(f"{chosen:,} of {len(every):,} concepts…"))
+                button.clicked.connect(self._choose_ticks)
         for tick in ticks:
             self.boxes[tick.id].setChecked(tick.ticked)
-        for option in scene.options:
-            _set_value(self.editors[option.key], option)
 
-    def _add_tick(self, tick: Tick) -> QCheckBox:
+    def _tick_box(self, tick: Tick) -> QCheckBox:
         box = QCheckBox(menu_text(shortened(tick.name)))
         box.setIcon(swatch(tick.colour))
         box.clicked.connect(lambda on: self._tick(tick.id, on))
-        self._flow.addWidget(box)
         return box
 
     def _tick(self, id: str, on: bool) -> None:
@@ -80,81 +113,3 @@ class OptionsBar(QWidget):
         names, ticked = {tick.id: tick.name for tick in ticks}, [tick.id for tick in ticks if tick.ticked]
         if chosen := choose_concepts(self, "Concepts to show", names, ticked):
             self._document.adjust(concepts=tuple(chosen))
-
-    def _add_option(self, option: Option) -> QWidget:
-        holder = QWidget(toolTip=tip(option.help))
-        row = QHBoxLayout(holder)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(5)
-        if option.kind != "flag":
-            row.addWidget(label(option.title, "muted"))
-        editor = self._editor(option, row)
-        editor.setAccessibleName(option.title)
-        self._flow.addWidget(holder)
-        return editor
-
-    def _editor(self, option: Option, row: QHBoxLayout) -> QWidget:
-        def choose(value: object) -> None:
-            self._document.set_option(option.key, str(value))
-
-        def commit(line: QLineEdit) -> None:
-            if line.isModified():
-                line.setModified(False)
-                choose(line.text())
-
-        def browse() -> None:
-            if path := QFileDialog.getOpenFileName(self, option.title, last_folder())[0]:
-                choose(path)
-
-        if option.kind == "flag":
-            row.addWidget(box := QCheckBox(option.title))
-            box.clicked.connect(lambda on: choose("yes" if on else "no"))
-            return box
-        if option.kind == "text":
-            row.addWidget(line := QLineEdit(placeholderText=option.help))
-            line.setMinimumWidth(230)
-            line.editingFinished.connect(lambda: commit(line))
-            return line
-        if option.kind == "file":
-            row.addWidget(button := QPushButton(menu_text(shortened(Path(option.value).name)) or "Choose…"))
-            button.clicked.connect(browse)
-            if option.value:
-                row.addWidget(clear := QToolButton(text="✕", autoRaise=True, toolTip="Use no file"))
-                clear.clicked.connect(lambda: choose(""))
-            return button
-        if option.kind == "slider":
-            reach = float(option.choices[1][0])
-            row.addWidget(slider := QSlider(Qt.Orientation.Horizontal, minimum=-_SLIDER_STEPS, maximum=_SLIDER_STEPS))
-            slider.setMinimumWidth(170)
-            row.addWidget(
-                number := QDoubleSpinBox(
-                    minimum=-999, maximum=999, singleStep=reach / _SLIDER_STEPS, keyboardTracking=False
-                )
-            )
-            slider.valueChanged.connect(lambda step: number.setValue(step * reach / _SLIDER_STEPS))
-            number.valueChanged.connect(choose)
-            return number
-        row.addWidget(combo := QComboBox(maxVisibleItems=20))
-        combo.addItems([title for _, title in option.choices])
-        combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        combo.setMinimumContentsLength(min(20, max(len(title) for _, title in option.choices) * 5 // 6 + 1))
-        combo.view().setMinimumWidth(
-            combo.fontMetrics().averageCharWidth() * min(50, max(len(t) for _, t in option.choices) + 8)
-        )
-        combo.activated.connect(lambda index: choose(option.choices[index][0]))
-        return combo
-
-
-def _set_value(editor: QWidget, option: Option) -> None:
-    if isinstance(editor, QCheckBox):
-        editor.setChecked(option.value == "yes")
-    elif isinstance(editor, QComboBox):
-        editor.setCurrentIndex([value for value, _ in option.choices].index(option.value))
-    elif isinstance(editor, QLineEdit) and not editor.isModified() and editor.text() != option.value:
-        editor.setText(option.value)
-        editor.setCursorPosition(0)
-    elif isinstance(editor, QDoubleSpinBox) and (row := editor.parent()) and (slider := row.findChild(QSlider)):
-        with QSignalBlocker(editor), QSignalBlocker(slider):
-            editor.setValue(float(option.value))
-            if not slider.isSliderDown():
-                slider.setValue(round(float(option.value) / float(option.choices[1][0]) * _SLIDER_STEPS))

@@ -7,9 +7,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPainterPath, QPen, QPixmap
 
-from ...engine.scenes.drawing import Drawing, Shape, Viewport
+from ...engine.scenes.drawing import Drawing, Shape
 from ...engine.scenes.labels import FONT_SIZE
 from ...engine.scenes.theme import Rgba
+from ...engine.scenes.viewport import Viewport
 
 _FAR = 1e5
 """Pixels. Dashing a line that runs further than this, as a deep zoom makes, takes Qt seconds."""
@@ -21,7 +22,7 @@ def canvas_font() -> QFont:
     return font
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
 def sprite(colour: Rgba, size: float, hollow: bool, ratio: float) -> QPixmap:
     side = math.ceil(size) + 4
     pixmap = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))

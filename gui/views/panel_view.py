@@ -9,8 +9,10 @@ from PySide6.QtGui import QCursor, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from ...engine.concepts.figures import Camera, Limits
-from ...engine.scenes.drawing import Drawing, Hit, Viewport, draw, hit, squared, tick_room, ticks_for
+from ...engine.scenes.drawing import Drawing, draw
+from ...engine.scenes.hits import Hit, hit
 from ...engine.scenes.scene import Panel
+from ...engine.scenes.viewport import Sought, Viewport, squared, tick_room, ticks_for
 from ..widgets.style import theme, tip
 from .painting import canvas_font, paint_drawing
 
@@ -43,6 +45,24 @@ class _Box(pg.ViewBox):
             self.clicked.emit(self.mapToView(event.pos()), event.double())
 
 
+class _BottomAxis(pg.AxisItem):
+    """pyqtgraph cannot turn a tick's text, so this writes upright names itself."""
+
+    def __init__(self) -> None:
+        super().__init__("bottom")
+        self.upright: list[tuple[float, str]] = []
+
+    def drawPicture(self, painter: QPainter, *specifications: Any) -> None:
+        super().drawPicture(painter, *specifications)
+        painter.setFont(canvas_font())
+        painter.setPen(self.textPen())
+        painter.rotate(-90)
+        low, high = self.range
+        for position, name in self.upright:
+            box = QRectF(-305, (position - low) / (high - low) * self.width() - 10, 300, 20)
+            painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name)
+
+
 class _Marks(pg.GraphicsWidget):
     """Lies over the view box and paints in its pixels, so that sizes do not change with the zoom."""
 
@@ -67,7 +87,7 @@ class PanelView(pg.PlotWidget):
 
     def __init__(self) -> None:
         self._box = box = _Box()
-        super().__init__(viewBox=box, enableMenu=False, background=None)
+        super().__init__(viewBox=box, axisItems={"bottom": _BottomAxis()}, enableMenu=False, background=None)
         self.plotItem.hideButtons()
         self.setMinimumSize(120, 70)
         self._marks = _Marks()
@@ -77,7 +97,7 @@ class PanelView(pg.PlotWidget):
             self.plotItem.getAxis(side).enableAutoSIPrefix(False)
         self._theme: object = None
         self._panel: Panel | None = None
-        self._pose: tuple[Limits, Camera, tuple[str, ...]] = ((0, 1, 0, 1), Camera(), ())
+        self._pose: tuple[Limits, Camera, tuple[str, ...], Sought] = ((0, 1, 0, 1), Camera(), (), Sought())
         box.orbited.connect(self._orbit)
         box.clicked.connect(self._click)
         box.sigResized.connect(self._refresh)
@@ -102,22 +122,26 @@ class PanelView(pg.PlotWidget):
         self.plotItem.getAxis("left").setWidth(
             tick_room(panel.y) + 16 * bool(panel.y.title) - 6 * (panel.y.ticks is None)
         )
-        self.plotItem.getAxis("bottom").setHeight(4 + 20 * (panel.x.ticks != ()) + 17 * bool(panel.x.title))
+        names = tick_room(panel.x) if panel.x.upright else 20 * (panel.x.ticks != ())
+        self.plotItem.getAxis("bottom").setHeight(4 + names + 17 * bool(panel.x.title))
         self.plotItem.layout.activate()  # left until the next paint, this would call for a second one
 
-    def set_pose(self, limits: Limits, camera: Camera, pinned: tuple[str, ...]) -> None:
-        self._pose = limits, camera, pinned
+    def set_pose(self, limits: Limits, camera: Camera, pinned: tuple[str, ...], sought: Sought) -> None:
+        self._pose = limits, camera, pinned, sought
         self._refresh()
 
     def _refresh(self) -> None:
         if self._panel is None:
             return
-        panel, (limits, camera, pinned) = self._panel, self._pose
+        panel, (limits, camera, pinned, sought) = self._panel, self._pose
         size = max(self._box.width(), 1), max(self._box.height(), 1)
-        viewport = Viewport(squared(limits, size) if panel.square else limits, size, camera, pinned)
+        viewport = Viewport(squared(limits, size) if panel.square else limits, size, camera, pinned, sought)
         self._box.setRange(xRange=viewport.limits[:2], yRange=viewport.limits[2:], padding=0)
         for side, axis, length in zip(("bottom", "left"), (panel.x, panel.y), size) if panel.centre is None else ():
             item, ticks = self.plotItem.getAxis(side), ticks_for(axis, viewport, side == "bottom")
+            if side == "bottom":
+                item.upright = ticks if ticks and axis.upright else []
+                ticks = [(position, "") for position, _ in item.upright] or ticks
             item.setTicks(None if ticks is None else [ticks])
             title = html.escape(
                 QFontMetrics(canvas_font()).elidedText(axis.title, Qt.TextElideMode.ElideRight, int(length) + 30)
@@ -146,6 +170,9 @@ class PanelView(pg.PlotWidget):
         inside = self._box.sceneBoundingRect().contains(position) and not self.scene().dragButtons
         found = self.hit_at(self._box.mapSceneToView(position)) if inside else None
         QToolTip.showText(QCursor.pos(), tip(found.text) if found else "", self)
+        self.viewport().setCursor(
+            Qt.CursorShape.PointingHandCursor if found and found.pick else Qt.CursorShape.ArrowCursor
+        )
 
     def _click(self, point: QPointF, double: bool) -> None:
         if double:

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QToolBar
+from PySide6.QtWidgets import QComboBox, QInputDialog, QToolBar
 
 from ...engine.base.registry import CONTROLS
 from ...engine.base.settings import SUGGESTED_MODELS
 from ...engine.concepts.sources import example_names
-from ..dialogs.asking import last_folder
+from ..dialogs.asking import ask_folder, ask_open_path
 from ..document import Document
 from ..widgets.style import label, tip
 
@@ -51,17 +51,24 @@ class Pickers(QToolBar):
         self.toggleViewAction().setVisible(False)
         self._document = document
         self.on_disk: list[str] = []
+        self._known = [f"project:{name}" for name in example_names() if "wordnet" not in name]
         self._layers: tuple[str, int] = ("", 0)
-        self.model = Picker(27, "The language model. Only its unembedding is downloaded.", self.refill)
+        self.model = Picker(
+            27, "The language model. Until you choose a layer, only its unembedding is downloaded.", self.refill
+        )
         self.space = Picker(
-            11, "The unembedding has single tokens only. A layer has every word and phrase.", self.refill
+            12,
+            "Where in the model to look. The unembedding, its table of output tokens, has single tokens only. "
+            "A layer has every word, phrase and text.",
+            self.refill,
         )
         self.beside = Picker(18, "What the second panel shows.", self.refill)
-        for title, picker in (("Model", self.model), ("Space", self.space), ("Beside", self.beside)):
+        self.beside.setAccessibleName("Beside")  # it stands among the options of the views that use it
+        for title, picker in (("Model", self.model), ("Space", self.space)):
             self.addWidget(label(f" {title}", "muted"))
             self.addWidget(picker)
             picker.setAccessibleName(title)
-        for signal in (document.figure_changed, document.analysis_changed):
+        for signal in (document.figure_changed, document.analysis_changed, document.scene_changed):
             signal.connect(self.refill)
         self.refill()
 
@@ -98,14 +105,10 @@ class Pickers(QToolBar):
         self._use_model(self._hub_id())
 
     def _ask_folder(self) -> None:
-        self._use_model(QFileDialog.getExistingDirectory(self, "A model's folder", last_folder()))
+        self._use_model(ask_folder(self, "A model's folder"))
 
     def _ask_matrix(self) -> None:
-        self._use_model(
-            QFileDialog.getOpenFileName(
-                self, "A matrix with its labels", last_folder(), "Matrices (*.npy *.h5 *.hdf5)"
-            )[0]
-        )
+        self._use_model(ask_open_path(self, "A matrix with its labels", "Matrices (*.npy *.h5 *.hdf5)"))
 
     def _fill_spaces(self) -> None:
         settings, analysis = self._document.project.settings, self._document.analysis
@@ -113,15 +116,19 @@ class Pickers(QToolBar):
             self._layers = settings.model, analysis.space.layers
         count = self._layers[1] if self._layers[0] == settings.model else 0
         layers = sorted({*range(count + bool(count)), *([] if settings.layer is None else [settings.layer])})
-        named = {"Unembedding": None, **{f"Layer {layer}": layer for layer in layers}}
+        usual = "Usual layer" if self._document.project.reads_texts else "Unembedding"
+        if analysis and settings.layer is None and analysis.space.layer is not None:
+            usual = f"Usual layer ({analysis.space.layer})"
+        named = {usual: None, **{f"Layer {layer}": layer for layer in layers}}
         choices: dict[str, Choice] = {
             title: partial(self._document.configure, layer=layer) for title, layer in named.items()
         }
-        self.space.fill([choices], "Unembedding" if settings.layer is None else f"Layer {settings.layer}")
+        self.space.fill([choices], usual if settings.layer is None else f"Layer {settings.layer}")
 
     def _fill_beside(self) -> None:
         document = self._document
-        settings, beside = document.project.settings, document.figure.beside
+        settings, anything = document.project.settings, document.scene.uses_beside == "any"
+        beside = document.figure.beside * anything
 
         def showing(value: str) -> Choice:
             return lambda: document.adjust(beside=value)
@@ -132,15 +139,16 @@ class Pickers(QToolBar):
 
         titles = {key: f"Control: {entry.title}" for key, entry in CONTROLS.items()}
         other = "euclidean" if settings.product == "causal" else "causal"
-        known = [f"project:{name}" for name in example_names() if "wordnet" not in name] + [f"product:{other}"]
+        known = [*self._known, f"product:{other}"]
         others = {_describe(value): showing(value) for value in dict.fromkeys([*known, beside]) if value}
         asking = {"Another project…": self._ask_project, "Another model…": self._ask_other_model}
         current = _describe(beside) if beside else titles[settings.control]
         tips = {titles[key]: entry.help for key, entry in CONTROLS.items()}
-        self.beside.fill([{title: partial(use, key) for key, title in titles.items()}, others, asking], current, tips)
+        controls: dict[str, Choice] = {title: partial(use, key) for key, title in titles.items()}
+        self.beside.fill([controls, others, asking] if anything else [controls], current, tips)
 
     def _ask_project(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "A project or word list", last_folder())[0]:
+        if path := ask_open_path(self, "A project or word list"):
             self._document.adjust(beside=f"project:{path}")
 
     def _ask_other_model(self) -> None:

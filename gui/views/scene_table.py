@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QTableView
 
-from ...engine.scenes.scene import Badge, Cell, Row, Strip, Table
+from ...engine.scenes.scene import Badge, Button, Cell, Row, Strip, Table
 from ...engine.scenes.theme import Theme
 from ..document import Document
 from ..widgets.style import theme, tip
@@ -21,7 +21,7 @@ _PLOT_WIDTH = 54
 def _text(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:z.3f}".replace("-", "−") if math.isfinite(cell) else ""
-    return cell.text if isinstance(cell, Badge | Strip) else "" if cell is None else str(cell)
+    return cell.text if isinstance(cell, Badge | Strip | Button) else "" if cell is None else str(cell)
 
 
 def _rank(cell: Cell) -> tuple[int, Any]:
@@ -56,11 +56,10 @@ class _Model(QAbstractTableModel):
         return len(self.table.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return (
-            self.table.columns[section]
-            if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.table.columns):
+            return None
+        title = self.table.columns[section]
+        return {Role.DisplayRole: title, Role.ToolTipRole: tip(self.table.helps.get(title, ""))}.get(Role(role))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
@@ -69,7 +68,11 @@ class _Model(QAbstractTableModel):
         if role == Role.DisplayRole:
             return _text(cell)
         legend = "\nThe mark is the observed value, and the grey is what chance gives."
-        return tip(_text(cell) + legend * isinstance(cell, Strip))
+        return (
+            tip(cell.help)
+            if isinstance(cell, Button) and cell.help
+            else tip(_text(cell) + legend * isinstance(cell, Strip))
+        )
 
 
 @lru_cache(maxsize=256)
@@ -97,8 +100,12 @@ class _CellDelegate(TextDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell = self._model.rows[index.row()].cells[index.column()]
-        tone = cell.colour if isinstance(cell, Badge | Strip) else "ink"
+        tone = cell.colour if isinstance(cell, Badge | Strip) else "accent" if isinstance(cell, Button) else "ink"
         self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * isinstance(cell, Strip))
+        if isinstance(cell, Button):
+            width = min(option.rect.width() - 1, option.fontMetrics.horizontalAdvance(cell.text) + 8)
+            painter.setPen(theme().accent)
+            painter.drawRoundedRect(option.rect.x(), option.rect.y() + 1, width, option.rect.height() - 3, 3, 3)
         if isinstance(cell, Strip):
             area = option.rect
             picture = _strip_picture(cell, area.height() - 8, painter.device().devicePixelRatioF(), theme())
@@ -119,6 +126,22 @@ class SceneTable(QTableView):
         self._model.modelReset.connect(self._mark_current)
         self.selectionModel().selectionChanged.connect(self._follow)
         document.scene_changed.connect(self._show_scene)
+
+    def _button_at(self, event: QMouseEvent) -> Button | None:
+        index = self.indexAt(event.position().toPoint())
+        cell = self._model.rows[index.row()].cells[index.column()] if index.isValid() else None
+        return cell if isinstance(cell, Button) else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A button is pressed without selecting its row, which would ask for another scene."""
+        if (button := self._button_at(event)) and event.button() == Qt.MouseButton.LeftButton:
+            self._document.follow(button.does)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._button_at(event):
+            super().mouseDoubleClickEvent(event)
 
     def _show_scene(self) -> None:
         table = self._document.scene.table

@@ -1,26 +1,15 @@
-"""The tabs, and under them whatever scene the current view gives."""
+"""The current view: its answer, its options, its picture, and then its numbers."""
 
-from functools import partial
-
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QMenu,
-    QSplitter,
-    QStackedWidget,
-    QTabBar,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from ...engine.base.registry import MAIN_VIEWS, VIEWS
 from ..document import Document
-from ..widgets.style import colour, label, theme, tip
+from ..widgets.style import colour, label, theme
+from .answer_row import AnswerRow
 from .canvas import Canvas
 from .options_bar import OptionsBar
+from .passages import Passages
 from .scene_table import SceneTable
 
 _VEIL_DELAY_MS = 110
@@ -50,108 +39,101 @@ class _Veil(QWidget):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Updating…")
 
 
-class _Sheet(QFrame):
+class _Body(QWidget):
+    """The part of the view that goes out of date, with the veil and the button that float over it."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("sheet")
         self.veil = _Veil(self)
+        self.reset = QToolButton(self, text="Reset view", toolTip="Or double-click the picture", visible=False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.veil.setGeometry(self.rect().adjusted(1, 1, -1, -1))
-        self.veil.raise_()
+        self.veil.setGeometry(self.rect())
+        self.reset.adjustSize()
+        self.reset.move(self.width() - self.reset.width() - 8, 26)
+        for floating in (self.reset, self.veil):
+            floating.raise_()
 
 
 class ViewArea(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, beside: QWidget) -> None:
         super().__init__()
         self._document = document
-        self.tabs = QTabBar(drawBase=False, expanding=False)
-        for view in list(VIEWS)[:MAIN_VIEWS]:
-            self._add_tab(view)
-        self.tabs.currentChanged.connect(lambda index: document.show_view(self.tabs.tabData(index)))
-        self.more = QToolButton(text="More ", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.more.setMenu(menu := QMenu(self.more, toolTipsVisible=True))
-        for view, entry in list(VIEWS.items())[MAIN_VIEWS:]:
-            menu.addAction(entry.title, partial(document.show_view, view)).setToolTip(tip(entry.help))
-        self._updating = label("", "muted")
-        self.canvas = Canvas(document)
-        self.reset = QToolButton(
-            text="Reset view",
-            autoRaise=True,
-            toolTip="Drag to turn or pan, scroll to zoom, and click a point to label it",
-        )
-        self.reset.clicked.connect(self.canvas.reset)
-        top = QHBoxLayout()
-        widget: QWidget
-        for widget in (self.tabs, self.more):
-            top.addWidget(widget)
-        top.addStretch(1)
-        for widget in (self._updating, self.reset):
-            top.addWidget(widget)
-
-        self.options, self.table = OptionsBar(document), SceneTable(document)
-        self.message, self.sentence = label(name="muted", wrap=True), label(wrap=True)
+        self.answer, self.options = AnswerRow(document), OptionsBar(document, beside)
+        self.passages, self.canvas, self.table = Passages(document), Canvas(document), SceneTable(document)
+        self.message, self.sentence = label(name="muted", wrap=True), label(name="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(30)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.sentence.setContentsMargins(12, 2, 12, 8)
+        self.sentence.setContentsMargins(12, 0, 12, 6)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         # Room for two lines, so that the plots do not jump when a sentence grows.
-        self.sentence.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 12)
-        self._stack = QStackedWidget()
-        for widget in (self.message, self.canvas):
-            self._stack.addWidget(widget)
+        self.sentence.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 8)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for widget in (self.table, self._stack):
-            self._split.addWidget(widget)
+        for part in (self.message, self.passages, self.canvas, self.table):
+            self._split.addWidget(part)
         self._sized_for: object = None
-        self._sheet = _Sheet()
-        inside = QVBoxLayout(self._sheet)
-        inside.setContentsMargins(0, 0, 0, 0)
-        inside.addWidget(self._split, 1)
-        inside.addWidget(self.sentence)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(2, 2, 6, 6)
-        column.addLayout(top)
-        column.addWidget(self.options)
-        column.addWidget(self._sheet, 1)
+        self._body = _Body()
+        self.reset = self._body.reset
+        self.reset.clicked.connect(self.canvas.reset)
+        self._lay_out()
         document.scene_changed.connect(self._show_scene)
-        document.figure_changed.connect(self._show_figure)
+        document.figure_changed.connect(self._show_staleness)
+        document.pose_changed.connect(self._offer_reset)
         self._show_scene()
 
-    def _add_tab(self, view: str) -> None:
-        index = self.tabs.addTab(VIEWS[view].title)
-        self.tabs.setTabData(index, view)
-        self.tabs.setTabToolTip(index, tip(VIEWS[view].help))
+    def _lay_out(self) -> None:
+        body = QVBoxLayout(self._body)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.addWidget(self._split, 1)
+        body.addWidget(self.sentence)
+        head = QVBoxLayout()
+        head.setContentsMargins(12, 9, 12, 0)
+        head.addWidget(self.answer)
+        head.addWidget(self.options)
+        inside = QVBoxLayout(sheet := QFrame(objectName="sheet"))
+        inside.setContentsMargins(0, 0, 0, 0)
+        inside.addLayout(head)
+        inside.addWidget(self._body, 1)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(2, 2, 6, 6)
+        self.column.setSpacing(2)
+        self.column.addWidget(sheet, 1)
 
-    def _show_figure(self) -> None:
-        view = self._document.figure.view
-        if view in VIEWS and self.tabs.tabData(self.tabs.currentIndex()) != view:
-            with QSignalBlocker(self.tabs):
-                if view not in list(VIEWS)[:MAIN_VIEWS]:  # the other views take turns in one last tab
-                    self.tabs.removeTab(MAIN_VIEWS)
-                    self._add_tab(view)
-                self.tabs.setCurrentIndex(min(list(VIEWS).index(view), MAIN_VIEWS))
-        self._show_staleness()
+    def _offer_reset(self) -> None:
+        figure = self._document.figure
+        self.reset.setVisible(bool(self._document.scene.panels and (figure.camera or figure.limits)))
 
     def _show_staleness(self) -> None:
-        stale = not self._document.scene_is_current and bool(self._document.scene.panels)
-        self._sheet.veil.set_stale(stale)
-        self._updating.setText("Updating…" * stale)
+        stale = not self._document.scene_is_current and self._document.scene.has_picture
+        self._body.veil.set_stale(stale)
 
     def _show_scene(self) -> None:
         scene = self._document.scene
-        self._stack.setCurrentWidget(self.canvas if scene.panels else self.message)
-        self.message.setText("" if scene.panels else scene.sentence)
-        self.sentence.setText(scene.sentence if scene.panels else "")
-        self.options.setVisible(bool(scene.options or scene.ticks))
-        self.reset.setEnabled(bool(scene.panels))
-        self.table.setVisible(scene.table.shown)
-        if scene.table.shown and self._sized_for != (shape := (self._document.figure.view, len(scene.table.rows))):
+        empty = not (scene.has_picture or scene.table.shown)
+        self.message.setText(scene.sentence * empty)
+        self.sentence.setText(scene.sentence * (not empty))
+        shown = (empty, bool(scene.passages), bool(scene.panels), scene.table.shown)
+        for index, visible in enumerate(shown):
+            self._split.widget(index).setVisible(visible)
+        if self._sized_for != (
+            shape := (self._document.figure.view, shown, len(scene.table.rows), len(scene.passages))
+        ):
             self._sized_for = shape
-            wanted = (len(scene.table.rows) + 1) * self.table.verticalHeader().defaultSectionSize() + 12
-            share = 0.24 if scene.panels and scene.panels[0].square else 0.56
-            height = min(wanted, int(self._sheet.height() * share))
-            self._split.setSizes(
-                [height, max(100, self._sheet.height() - self.sentence.heightForWidth(self.width()) - height - 12)]
-            )
+            self._share_height()
+        self._offer_reset()
         self._show_staleness()
+
+    def _share_height(self) -> None:
+        """The picture takes what the table and the passages do not need."""
+        scene = self._document.scene
+        height = max(300, self.height() - 150)
+        rows = (len(scene.table.rows) + 1) * self.table.verticalHeader().defaultSectionSize() + 8
+        most = 0.26 if scene.passages or any(panel.square for panel in scene.panels) else 0.55
+        table = min(rows, int(height * most)) * scene.table.shown
+        passages = int((height - table) * (0.5 if len(scene.passages) == 1 else 0.6)) * bool(scene.passages)
+        self._split.setSizes([height, passages, height - table - passages, table])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().height() != event.oldSize().height():
+            self._share_height()

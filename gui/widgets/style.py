@@ -53,9 +53,18 @@ def use_theme(name: str) -> None:
         QCheckBox::indicator:unchecked {{ border: 1px solid {chosen.muted}; background: {chosen.ground};
                                           width: 12px; height: 12px; }}
         QStatusBar::item {{ border: 0; }}
-        QTabBar::tab {{ padding: 7px 12px; border: 0; border-bottom: 2px solid transparent; color: {chosen.muted}; }}
-        QTabBar::tab:selected {{ border-bottom-color: {chosen.accent}; color: {chosen.ink}; }}
-        QTabBar::tab:hover, QTabBar::tab:focus {{ color: {chosen.accent}; }}
+        #views QToolButton {{ padding: 2px 5px 4px; border: 0; border-bottom: 2px solid transparent; }}
+        #views QToolButton:checked {{ border-bottom-color: {chosen.accent}; color: {chosen.accent}; }}
+        #views QToolButton:hover, #views QToolButton:focus {{ color: {chosen.accent}; }}
+        #views QToolButton::menu-indicator {{ width: 0; }}
+        #question {{ color: {chosen.muted}; font-size: 11px; padding-left: 5px; }}
+        #divider {{ background: {chosen.grid}; }}
+        #answer {{ font-size: 15px; font-weight: 600; }}
+        #answer:disabled {{ color: {chosen.muted}; }}
+        #passages, #passages > QWidget > QWidget {{ background: {chosen.ground}; border: 0; }}
+        #passage {{ background: {chosen.window}; border-radius: 5px; }}
+        #sheet QTableView {{ border-width: 1px 0; }}
+        #sheet QSplitter::handle {{ background: {chosen.ground}; }}
         QHeaderView::section {{ background: {chosen.ground}; color: {chosen.muted}; border: 0;
                                 border-bottom: 1px solid {chosen.grid}; padding: 3px 4px; }}
         QTreeView, QTableView {{ border: 1px solid {chosen.grid}; }}
@@ -82,7 +91,8 @@ def label(text: str = "", name: str = "", wrap: bool = False) -> QLabel:
 
 
 def tip(text: str) -> str:
-    """A tooltip that shows this text as it is."""
+    """A tooltip that shows this text as it is, or the start of a very long one."""
+    text = text if len(text) <= 1500 else f"{text[:1500]}…"
     return text and f"<p style='white-space: {'pre-wrap' if len(text) > 60 else 'pre'}'>{html.escape(text)}</p>"
 
 

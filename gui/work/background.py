@@ -5,13 +5,15 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
 
 from ...engine.base.errors import Cancelled, InputError
+from ...engine.base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ...engine.base.task import Progress, Task
 from ...engine.concepts.figures import Figure
 from ...engine.concepts.project import Project
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from ...engine.pipeline import Pipeline
     from ...engine.session import Session
 
+T = TypeVar("T")
 UNASKED_BYTES = 300_000_000
 """A larger download waits for the user's consent."""
 
@@ -33,6 +36,8 @@ class Failure(NamedTuple):
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
+        if is_out_of_memory(error):
+            error = InputError(OUT_OF_MEMORY)
         return cls(error, "" if isinstance(error, InputError) else "".join(traceback.format_exception(error)))
 
     @property
@@ -64,6 +69,8 @@ class Background(QObject):
     """A Progress, or None when all is done."""
     noticed = Signal(str)
     started = Signal()
+    idle = Signal()
+    """The analysis has ended, one way or another."""
     stopped = Signal(object)
     """The analysis ended early: with a Failure, or with None if the user cancelled it."""
     job_failed = Signal(object)
@@ -77,12 +84,15 @@ class Background(QObject):
         self._document = document
         self._pipeline: Pipeline | None = None
         self._building = threading.Lock()
+        self._gpu_turn = threading.Lock()
         self._analysing: Task | None = None
         self._jobs: list[Task] = []
         self.exporting: list[Path] = []
+        self.downloads = 0
+        """Rises as files are downloaded."""
         self._closed = False
         self._download_limit: float = UNASKED_BYTES
-        self._space = document.project.settings.space
+        self._space = document.project.space
         self._pool = QThreadPool(self, maxThreadCount=4)
         self._worker = QThreadPool(self, maxThreadCount=1, expiryTimeout=-1)
         self._soon = QTimer(self, singleShot=True, interval=0)  # several changes in one event make one request
@@ -97,6 +107,13 @@ class Background(QObject):
     def session(self) -> "Session":
         """Not for the GUI thread: the first call imports torch."""
         return self._built_pipeline().session
+
+    def compute(self, work: Callable[["Session"], T], task: Task) -> T:
+        """From a job or the worker: do maths in the session. Apple's GPU crashes if two threads use it at once."""
+        session = self.session()
+        with self._gpu_turn if session.device.type == "mps" else nullcontext():
+            task.check()
+            return session.run(lambda: work(session), task)
 
     def _built_pipeline(self) -> "Pipeline":
         with self._building:
@@ -129,6 +146,7 @@ class Background(QObject):
 
         def report(progress: Progress) -> None:
             nonlocal last
+            self.downloads += "download" in progress.message.lower()
             if time.monotonic() - last > 0.05 or not progress.total:
                 last = time.monotonic()
                 self._post_unless_cancelled(task, self._show_progress, progress)
@@ -146,7 +164,7 @@ class Background(QObject):
     def refresh(self) -> None:
         if self._analysing:
             self._analysing.cancel()
-        if (space := self._document.project.settings.space) != self._space:
+        if (space := self._document.project.space) != self._space:
             self._download_limit = self._download_limit if space.model == self._space.model else UNASKED_BYTES
             self._space = space
             self._cancel_loading()
@@ -176,13 +194,13 @@ class Background(QObject):
             take = document.offer_scene if isinstance(result, Scene) else document.set_analysis
             self._post_unless_cancelled(task, take, result)
 
-        task.check()
-        pipeline.session.run(lambda: pipeline.respond(project, figure, task, show), task)
+        self.compute(lambda _: pipeline.respond(project, figure, task, show), task)
 
     def _analysed(self, failure: Failure | None) -> None:
         self._analysing = None
         if failure:
             self.stopped.emit(failure)
+        self.idle.emit()
         self._show_progress()
 
     def run(

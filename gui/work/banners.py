@@ -12,6 +12,8 @@ from .background import Failure
 
 Actions = Mapping[str, Callable[[], object]]
 
+_MOST_NOTICES = 5
+
 
 class Banners(QWidget):
     """A message replaces the earlier one of the same name."""
@@ -19,6 +21,7 @@ class Banners(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.texts: dict[str, str] = {}
+        self._notices: list[str] = []
         self._frames: dict[str, QFrame] = {}
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(6, 6, 6, 0)
@@ -41,6 +44,12 @@ class Banners(QWidget):
         close.clicked.connect(lambda: self.dismiss(name))
         self._column.addWidget(frame)
         self.show()
+
+    def notify(self, text: str) -> None:
+        """A notice joins those that have not been dismissed, and does not replace them."""
+        self._notices = [*self._notices * ("notice" in self.texts), text]
+        self._notices = list(dict.fromkeys(self._notices))[-_MOST_NOTICES:]
+        self.say("notice", "\n".join(self._notices))
 
     def fail(self, name: str, failure: Failure, actions: Actions | None = None) -> None:
         details = (

@@ -6,8 +6,8 @@ import sys
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, QProcess, QTimer
 from PySide6.QtWidgets import QToolTip
 
-from conceptlens.engine.scenes.drawing import project
 from conceptlens.engine.scenes.scene import Points
+from conceptlens.engine.scenes.viewport import project
 from conceptlens.gui.app import start
 
 window = start("animals", "cpu", {"model": sys.argv[1]})
@@ -75,8 +75,8 @@ words = window.words.table
 drag(words.viewport().mapToGlobal(words.visualRect(words.model().index(1, 0)).center()), row("animal", "bird"))
 assert document.hierarchy["bird"].words[-1] == "cat" and "cat" not in document.hierarchy["mammal"].words, "move a word"
 
-tabs = window.view.tabs
-xdotool(f"{move(tabs.mapToGlobal(tabs.tabRect(1).center()))} click 1")
+simplex = window.view_bar.buttons["simplex"]
+xdotool(f"{move(simplex.mapToGlobal(simplex.rect().center()))} click 1")
 left, right = window.view.canvas.panels[:2]
 middle = left.mapToGlobal(left.rect().center())
 drag(middle, middle + QPoint(80, 30))

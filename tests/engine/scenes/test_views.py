@@ -2,7 +2,6 @@
 
 import csv
 from dataclasses import replace
-from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,10 +14,11 @@ from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.figures import draw_saved_figures
 from conceptlens.engine.measures.views import token_plot
-from conceptlens.engine.scenes.drawing import Viewport, draw, hit, project
-from conceptlens.engine.scenes.labels import LINE_HEIGHT, place_labels, text_width
+from conceptlens.engine.scenes.drawing import draw
+from conceptlens.engine.scenes.hits import hit
 from conceptlens.engine.scenes.scene import Cloud, Points
 from conceptlens.engine.scenes.theme import LIGHT
+from conceptlens.engine.scenes.viewport import Viewport, project
 from conceptlens.engine.views import view_scene
 
 MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering")]
@@ -146,13 +146,6 @@ def test_the_split_by_token_leaks(tmp_path):
 
 def test_the_implied_tree_agrees_with_a_planted_one(planted):
     assert measure("animals", Figure(view="similarity"), model=planted).agreement > 0.8
-
-
-def test_labels_do_not_collide():
-    texts = [f"concept {at}" for at in range(12)]
-    centres = place_labels(np.random.default_rng(0).normal(200, 25, (12, 2)), texts, (400, 400), [False] * 12)
-    for one, other in combinations(centres, 2):
-        assert abs(one[0] - other[0]) >= text_width(texts[0]) or abs(one[1] - other[1]) >= LINE_HEIGHT
 
 
 def awkward_project(planted):

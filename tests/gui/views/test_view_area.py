@@ -19,7 +19,7 @@ def test_it_opens_on_verdicts_and_every_view_paints(open_window, tiny_llama, the
     for view in VIEWS:
         scene = show(window, view)
         assert scene.panels and not scene.partial, scene.sentence
-        assert window.view.tabs.tabText(window.view.tabs.currentIndex()) == VIEWS[view].title
+        assert window.view_bar.buttons[view].isChecked() and VIEWS[view].title in window.view_bar.buttons[view].text()
         picture = window.view.canvas.panels[0].grab().toImage()
         assert (
             len({picture.pixel(x, y) for x in range(0, picture.width(), 3) for y in range(0, picture.height(), 3)}) > 10
