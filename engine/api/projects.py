@@ -10,7 +10,8 @@ from ..base.settings import Settings
 from ..base.task import Task
 from ..concepts.importers.cut import cut
 from ..concepts.importers.draft import Choices
-from ..concepts.importers.nested import as_written, read_data
+from ..concepts.importers.nested import read_data
+from ..concepts.importers.records import as_written
 from ..concepts.project import Project
 from ..concepts.sources import load, wordnet_project
 from ..concepts.wordnet import wordnet
@@ -24,6 +25,7 @@ def open_project(source: Source, choices: Choices | None = None, **settings: Any
     """Keywords replace the project's settings, as in `model="openai-community/gpt2"`."""
     if not isinstance(source, Project):
         choices = choices or Choices()
+        choices = replace(choices, examples=settings.get("examples", choices.examples))
         if isinstance(source, Mapping):
             imported = cut(
                 read_data(as_written(dict(source)), Path("concepts"), choices), choices.branch, choices.depth

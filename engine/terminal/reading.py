@@ -2,12 +2,13 @@
 
 import argparse
 from dataclasses import fields
+from typing import Any
 
 from ..concepts import sources
 from ..concepts.importers.draft import Choices
 from ..concepts.importers.layouts import LAYOUTS
 from ..concepts.project import Project
-from .flags import FILE, add_assignments, add_list, add_settings, settings_from
+from .flags import FILE, add_assignments, add_list, add_settings, listed, settings_from
 from .output import warn
 
 
@@ -24,6 +25,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--layout", choices=LAYOUTS, metavar="LAYOUT", help=layouts)
     add_list(group, "--word", help="the column of words, by header or number from 1")
     add_list(group, "--category", help="the column of categories, or several from the top level down")
+    group.add_argument(
+        "--numbers", type=listed, metavar="A,B", help="the columns to keep as values (default: all numbers)"
+    )
+    group.add_argument("--decimal", choices=".,", metavar="MARK", help="their decimal mark: a point or a comma")
+    group.add_argument("--group-by", metavar="COLUMN", help="examples with the same cell here are held out together")
     add_assignments(group, "--where", "COLUMN=VALUE", help="keep only such rows")
     group.add_argument("--header", action=switch, help="whether the first row names the columns")
     group.add_argument("--split", action=switch, help="whether a cell of categories may hold several, or a path")
@@ -38,10 +44,10 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def choices_from(flags: argparse.Namespace) -> Choices:
-    listed = {"words": tuple(flags.word), "categories": tuple(flags.category), "where": tuple(flags.where)}
-    return Choices(
-        **{field.name: listed.get(field.name, getattr(flags, field.name, None)) for field in fields(Choices)}
-    )
+    """Each choice has a flag of its name, but for two whose flags are in the singular."""
+    given = vars(flags) | {"words": flags.word, "categories": flags.category}
+    chosen: dict[str, Any] = {field.name: given.get(field.name) for field in fields(Choices)}
+    return Choices(**chosen | {name: tuple(value) for name, value in chosen.items() if isinstance(value, list)})
 
 
 def project_from(flags: argparse.Namespace, file: str | None = None) -> Project:

@@ -28,6 +28,8 @@ def word_reader(
 
 def _holds_lists(grid: Grid, words: int, categories: Sequence[int]) -> bool:
     values = grid.values(words)
+    if words in grid.prose_columns or grid.choices.examples == "texts":
+        return False
     one_row_each = bool(categories) and len(grid.counts(categories[-1])) >= len(values)
     if not (one_row_each or grid.role(words) == "words"):
         return False

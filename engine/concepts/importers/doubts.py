@@ -3,6 +3,7 @@
 import re
 
 from .draft import Ambiguous, Choices, Imported, TableShape, some
+from .prose import mostly_prose
 from .scalars import is_number
 
 _ID = re.compile(
@@ -39,7 +40,7 @@ def check_reading(imported: Imported, file: str, choices: Choices) -> None:
         )
         cure = "keep the rows that count with --where COLUMN=VALUE" if is_table else "correct the file"
         raise Doubtful(question, cure, imported)
-    if choices.words:
+    if choices.words or (imported.project.reads_texts and mostly_prose(words, choices)):
         return
     sample = words[:: len(words) // 1000 + 1]
     kinds = {

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from ...base import limits
 from ...base.errors import InputError
 from ...base.settings import Settings
-from ..hierarchy import Concept, Hierarchy, clean_text, clean_words, unused_id
+from ..examples import Example
+from ..hierarchy import Concept, Hierarchy, clean_text, unused_id
 from ..project import Project
 
 
@@ -35,6 +36,14 @@ class Choices:
     branch: str | None = None
     depth: int | None = None
     """The levels of concepts to keep below the top, or below the branch."""
+    examples: str | None = None
+    """`words` or `texts`, as in the setting. A text is never split at its commas."""
+    numbers: tuple[str, ...] | None = None
+    """The columns that become each example's values. By default, all that hold numbers and no ids."""
+    decimal: str | None = None
+    """The decimal mark of those numbers."""
+    group_by: str | None = None
+    """The column whose equal cells mark examples that are held out together. Empty for none."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,16 @@ class Imported:
     left_out: tuple[LeftOut, ...] = ()
     """In full. `notes` tells of each in a sentence."""
 
+    def noting(self, note: str) -> "Imported":
+        return replace(self, notes=(*self.notes, note))
+
+    def leaving_out(self, reason: str, entries: Iterable[str]) -> "Imported":
+        left = LeftOut(reason, tuple(entries))
+        return replace(self.noting(str(left)), left_out=(*self.left_out, left)) if left.entries else self
+
+    def with_settings(self, **changes: object) -> "Imported":
+        return replace(self, project=self.project.with_settings(**changes))
+
     def with_hierarchy(self, hierarchy: Hierarchy, note: str) -> "Imported":
         project = replace(self.project, hierarchy=hierarchy)
         return replace(self, project=project, notes=(*self.notes, note), is_project_file=False)
@@ -96,7 +115,7 @@ def some(items: Sequence[str], most: int = 5) -> str:
 class _Node:
     name: str
     parents: dict[str, None] = field(default_factory=dict)
-    words: list[str] = field(default_factory=list)
+    words: list[str | Example] = field(default_factory=list)
 
 
 class Draft:
@@ -109,7 +128,7 @@ class Draft:
         self.nodes: dict[str, _Node] = {}
         self._by_place: dict[tuple[str | None, str], str] = {}
         self._uses: dict[str, int] = {}
-        self._loose: list[str] = []
+        self._loose: list[str | Example] = []
         self._entries = 0
 
     def child(self, parent: str | None, name: str) -> str:
@@ -134,7 +153,7 @@ class Draft:
     def link(self, parent: str, child: str) -> None:
         self.nodes[child].parents[parent] = None
 
-    def add(self, id: str | None, words: Sequence[str]) -> None:
+    def add(self, id: str | None, words: Sequence[str | Example]) -> None:
         self._entries += len(words)
         limits.check_limit(self._entries, limits.WORDS, "words")
         (self._loose if id is None else self.nodes[id].words).extend(words)
@@ -181,11 +200,11 @@ class Draft:
                 node.parents[root] = None
             nodes = {root: _Node(self.name, words=self._loose), **nodes}
         entries = [word for node in nodes.values() for word in node.words]
-        raw = sum(word.startswith(("▁", "Ġ")) for word in entries) > len(entries) / 2
+        raw = sum(text_of(word).startswith(("▁", "Ġ")) for word in entries) > len(entries) / 2
         if raw:
             self.notes.append("The entries are raw tokens, so each is used exactly as typed, without its space mark.")
         concepts = (
-            Concept(id, node.name, tuple(node.parents), clean_words(map(_unmarked, node.words) if raw else node.words))
+            Concept(id, node.name, tuple(node.parents)).listing(map(_unmarked, node.words) if raw else node.words)
             for id, node in nodes.items()
         )
         settings = Settings(forms="exact" if raw else "expanded")
@@ -193,5 +212,11 @@ class Draft:
         return Imported(Project(self.name, Hierarchy(concepts), settings), notes, left_out=tuple(self.left_out))
 
 
-def _unmarked(token: str) -> str:
-    return token[1:] if token.startswith(("▁", "Ġ")) else token
+def text_of(entry: str | Example) -> str:
+    return entry if isinstance(entry, str) else entry.text
+
+
+def _unmarked(token: str | Example) -> str | Example:
+    text = text_of(token)
+    text = text[1:] if text.startswith(("▁", "Ġ")) else text
+    return text if isinstance(token, str) else token._replace(text=text)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.files import read_text
+from ..examples import Example
 from .draft import Choices, Draft, some
 
 
@@ -27,7 +28,7 @@ def find_graph(path: Path, choices: Choices, draft: Draft) -> Path | None:
 
 def link_graph(draft: Draft, graph: Path) -> None:
     draft.notes.append(f"The hierarchy comes from {graph.name}.")
-    inherited: dict[str, set[str]] = {}
+    inherited: dict[str, set[str | Example]] = {}
     for parent, *children in _lines(graph):
         above = draft.child(None, parent)
         for child in children:

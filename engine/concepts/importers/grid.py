@@ -10,12 +10,13 @@ from itertools import islice
 from ...base import limits
 from ...base.errors import InputError
 from .draft import Choices, Draft, TableShape, some
-from .headers import is_id_header, link_direction, role_of
+from .headers import is_id_header, link_direction, role_of, side_of
+from .prose import mostly_prose
 from .scalars import is_flag, is_missing, is_number
 
 _ONLY_HEADINGS = {
     "word", "words", "term", "terms", "item", "items", "name", "lemma", "token", "keyword", "keywords", "path",
-    "category",
+    "category", "text", "texts", "statement", "statements", "sentence", "sentences", "prompt", "prompts",
 }  # fmt: skip
 """Above a single column, `member` or `title` may as well be its first word."""
 _TITLE_ROWS = 12
@@ -48,14 +49,17 @@ def _filled(row: Row) -> int:
 class Grid:
     """Rows end at their last filled cell, so a ragged table costs no more than its cells."""
 
-    def __init__(self, source: Iterable[Row], choices: Choices, sheets: Sequence[str] = ()) -> None:
+    def __init__(
+        self, source: Iterable[Row], choices: Choices, sheets: Sequence[str] = (), plain: bool = False
+    ) -> None:
+        """A `plain` table was written by a program, and has no title or comments to look for."""
         self.choices, self.sheets = choices, tuple(sheets)
         self.titles: list[str] = []
         self.comments: list[str] = []
         self._counts: dict[int, Counter[str]] = {}
         self.doubtful_header: Row = ()
         """A row that may name the columns and may be data. It is still among the rows."""
-        self.rows = self._without_title(self._without_comments(_trimmed(source)))
+        self.rows = _trimmed(source) if plain else self._without_title(self._without_comments(_trimmed(source)))
         if not self.rows:
             raise InputError("The table is empty, so it holds no words. Check the file.")
         self.first = self.rows[0]
@@ -74,8 +78,10 @@ class Grid:
     def _without_comments(self, rows: list[list[str]]) -> list[list[str]]:
         usual_width = max(Counter(map(len, rows[:_SAMPLE_ROWS])).items(), key=lambda each: each[::-1], default=[0])[0]
         kept: list[list[str]] = []
+        # A text may start with # too, and then has a label that other rows have.
+        labels = {row[-1] for row in rows[:_SAMPLE_ROWS] if len(row) > 1 and not is_comment(row[0])}
         for number, row in enumerate(rows):
-            if row[0][:1] not in "#/;%" or (len(row[0]) == 1 and len(row) > 1):
+            if row[0][:1] not in "#/;%" or (len(row) > 1 and (len(row[0]) == 1 or row[-1] in labels)):
                 kept.append(row)
             elif (
                 not kept
@@ -115,6 +121,8 @@ class Grid:
         return rows[start:]
 
     def _looks_headed(self) -> bool:
+        if self._names_texts():
+            return True
         if self.width == 1:
             if role_of(self.first[0]) in ("word", "words", "name") and folded(self.first[0]) not in _ONLY_HEADINGS:
                 self.doubtful_header = self.first
@@ -127,6 +135,14 @@ class Grid:
             if not (is_missing(text) or is_number(text))
         )
         return (_is_header(self.first) or any(over_scalars)) and not _is_data(self.rows, 0)
+
+    def _names_texts(self) -> bool:
+        """Whether the first row has a name or two where the others have sentences."""
+        below = self.rows[1:200]
+        cells = [(text, [cell(row, at) for row in below]) for at, text in enumerate(self.first[:30])]
+        above = [text for text, column in cells if mostly_prose(column, Choices())]
+        named = all(re.fullmatch(r"\w[\w-]*( [\w-]+)?", text) for text in above)
+        return bool(above) and named and not _is_data(self.rows, 0)
 
     def _keep(self, name: str, values: list[str]) -> None:
         column, wanted = self.column(name), {value.strip().casefold() for value in values}
@@ -197,6 +213,14 @@ class Grid:
         """Those that could hold words or categories: not ratings, row numbers or a filter's."""
         usable = [at for at in range(self.width) if self.values(at) and at not in self.filtered]
         return [at for at in usable if not _are_numbers(self.counts(at), max(3, len(self.rows) // 2))] or usable
+
+    @cached_property
+    def prose_columns(self) -> list[int]:
+        """Those that hold sentences. If the user says that there are texts, also those that are named as such."""
+        columns, chosen = self.text_columns[:100], self.choices.examples
+        named = [at for at in columns if self.role(at) == "text" or side_of(self.heading(at))]
+        found = [at for at in columns if mostly_prose(self.values(at), Choices())]
+        return [] if chosen == "words" else sorted({*found, *named * (chosen == "texts")})
 
     @cached_property
     def flag_columns(self) -> list[int]:

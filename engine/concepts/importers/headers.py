@@ -13,6 +13,10 @@ _ROLES = {
     "child": "child hyponym narrower to target",
     "children": "children subcategories subconcepts concepts hyponyms",
     "name": "name title id",
+    "text": (
+        "text texts statement statements sentence sentences prompt prompts question instruction request review tweet "
+        "claim utterance headline passage content input goal message messages conversation conversations dialogue"
+    ),
 }
 _IN_OTHER_LANGUAGES = {
     "word": (
@@ -25,6 +29,11 @@ _IN_OTHER_LANGUAGES = {
     ),
 }
 _ROLE_OF = {name: role for role, names in (*_ROLES.items(), *_IN_OTHER_LANGUAGES.items()) for name in names.split()}
+_SIDES = {
+    "positive": "positive pos true correct good chosen preferred toward answermatchingbehavior",
+    "negative": "negative neg false incorrect wrong bad rejected dispreferred away answernotmatchingbehavior",
+}
+_SIDE_OF = {name: side for side, names in _SIDES.items() for name in names.split()}
 _ID = re.compile(r"(?i:^(u?id|mid|code|key|identifier|ur[il]|wnid)$|[ _@.-](id|code|key)$)|[a-z]I[dD]$")
 _LINK = re.compile(
     r"(?:(?P<children>child|children|hyponym|narrower|subclasse|kid)|(?P<parents>parent|hypernym|broader|isa|subclassof|pid))"
@@ -36,6 +45,13 @@ def role_of(header: str) -> str | None:
     """`Sub-category`, `Level 2` and `category_name` are all categories."""
     letters = re.sub(r"[\W\d_]+", "", header.casefold())
     return _ROLE_OF.get(letters) or _ROLE_OF.get(re.sub("(name|id|list)$", "", letters))
+
+
+def side_of(header: str) -> str | None:
+    """Which side of a pair a header such as `chosen` or `negative_prompt` names."""
+    letters = re.sub(r"[\W\d_]+", "", header.casefold())
+    bare = re.sub("text|statement|sentence|prompt|example|answer|response|completion", "", letters)
+    return _SIDE_OF.get(letters) or _SIDE_OF.get(bare) or _SIDE_OF.get(bare.removesuffix("s"))
 
 
 def is_id_header(header: str) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from .cells import path_separator
 from .draft import Ambiguous, Choices, Imported
 from .grid import Grid, is_comment
+from .prose import mostly_prose
 from .scalars import is_number
 from .sheets import delimited_rows
 from .table import find_plan, read_table
@@ -22,7 +23,7 @@ def read_lines_as_table(name: str, lines: list[str], choices: Choices) -> Import
     for split in (_paths, _delimited, _spaced):
         if sample and (imported := split(name, lines, sample, choices)):
             return imported
-    return read_table(name, delimited_rows("\n".join(lines), name), choices) if chosen else None
+    return read_table(name, delimited_rows("\n".join(lines), name, choices), choices) if chosen else None
 
 
 def _share(lines: list[str], pattern: str) -> float:
@@ -48,7 +49,9 @@ def _delimited(name: str, lines: list[str], sample: list[str], choices: Choices)
     tabbed = _share(body, r"^[^\t]*\S *\t") == 1 and len(body) > max(1, 4 * start)
     if not tabbed and (any(map(_OUTLINE.match, sample)) or _share(sample, r"[,;|]") <= 0.5):
         return None
-    rows = list(delimited_rows("\n".join(lines), name))
+    rows = list(delimited_rows("\n".join(lines), name, choices))
+    if all(len(row) <= 1 for row in rows):
+        return None
     if not (tabbed and len(sample) == len(lines[:2000])):
         try:
             if find_plan(Grid(rows[:2000], choices), name).layout in ("list", "rows", "columns"):
@@ -69,6 +72,8 @@ def _delimited(name: str, lines: list[str], sample: list[str], choices: Choices)
 def _spaced(name: str, lines: list[str], sample: list[str], choices: Choices) -> Imported | None:
     """`vehicle tram` is an edge and `red fox` is a word, so the layout must be beyond doubt."""
     widths = Counter(len(line.split()) for line in sample)
+    if mostly_prose(sample, choices) and not (choices.layout or choices.categories or choices.words):
+        return None
     if len(widths) > 1 or 1 in widths or _share(sample, r"[,;|\t]") or any(map(_OUTLINE.match, sample)):
         return None
     rows = [[line] if is_comment(line) else line.split() for line in lines]

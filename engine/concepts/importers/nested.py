@@ -1,14 +1,16 @@
 """Lists, nested objects and records, as JSON and YAML hold them, to concepts."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...base import limits
+from .chats import Chats
+from .details import EXAMPLE_KEYS, example_in
 from .draft import Choices, Draft, Imported, some
 from .graph import find_graph, link_graph
 from .headers import role_of, split_cell
+from .prose import mostly_prose
 from .records import Pairs, as_table, as_text, keyed
 from .table import read_table
 
@@ -20,41 +22,32 @@ _ABOUT = {
 _METADATA = {"meta", "metadata"}
 
 
-def as_written(value: Any) -> Any:
-    """Python's dicts and sequences in the form that the readers give."""
-    if isinstance(value, dict):
-        return Pairs((str(key), as_written(item)) for key, item in value.items())
-    if isinstance(value, set | frozenset):
-        return sorted(map(str, value))
-    return [as_written(item) for item in value] if isinstance(value, list | tuple) else value
-
-
 def read_data(data: Any, path: Path, choices: Choices) -> Imported:
+    chats = Chats()
+    data = chats.flattened(data)
+    choices = chats.choices(choices)
     if table := as_table(data, choices):
-        imported = read_table(path.name, table.rows, replace(choices, header=True) if table.has_header else choices)
-        _report_skipped(rest := Draft(path.stem), table.skipped)
-        notes = (*imported.notes, *rest.notes, *map(str, rest.left_out))
-        return replace(imported, notes=notes, left_out=(*imported.left_out, *rest.left_out))
-    reader = _Reader(Draft(path.stem))
-    reader.walk(data, None, 0)
-    reader.link_records()
-    _report_skipped(reader.draft, list(reader.skipped))
-    if graph := find_graph(path, choices, reader.draft):
-        link_graph(reader.draft, graph)
-    return reader.draft.finish()
-
-
-def _report_skipped(draft: Draft, keys: Sequence[str]) -> None:
-    if remarks := [key for key in keys if key.lower() in _ABOUT | _METADATA]:
-        draft.notes.append(f"Not used, as they describe the file: {some(remarks)}.")
-    draft.leave_out("for holding no list of words", (key for key in keys if key.lower() not in _ABOUT | _METADATA))
+        choices = replace(choices, header=True) if table.has_header else choices
+        imported, skipped = read_table(path.name, table.rows, choices, plain=table.has_header), table.skipped
+    else:
+        reader = _Reader(Draft(path.stem), choices)
+        reader.walk(data, None, 0)
+        reader.link_records()
+        if graph := find_graph(path, choices, reader.draft):
+            link_graph(reader.draft, graph)
+        imported, skipped = reader.draft.finish(), list(reader.skipped)
+    if remarks := [key for key in skipped if key.lower() in _ABOUT | _METADATA]:
+        imported = imported.noting(f"Not used, as they describe the file: {some(remarks)}.")
+    return chats.told(
+        imported.leaving_out("for holding no list of words", (key for key in skipped if key not in remarks))
+    )
 
 
 class _Reader:
     """An object is either a record, which names one concept, or a mapping from names to concepts."""
 
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, draft: Draft, choices: Choices) -> None:
+        self.draft, self.choices = draft, choices
         self.skipped: dict[str, None] = {}
         self._ids: dict[str, str] = {}
         self._links: list[tuple[str, str]] = []
@@ -72,14 +65,16 @@ class _Reader:
                 if isinstance(item, list):
                     self.walk(item, parent, depth + 1, listed=True)
         else:
-            self.draft.add(parent, split_cell(as_text(value)))
+            text = as_text(value)
+            self.draft.add(parent, [text] if mostly_prose([text], self.choices) else split_cell(text))
 
     def _record(self, pairs: Pairs, name: str, parent: str | None, depth: int) -> None:
         fields = dict(pairs)
         lists = [key for key, value in pairs if isinstance(value, list)]
-        if not lists and not any(map(_is_structure, fields)):  # a word, with remarks on it
-            self.draft.add(parent, [as_text(fields[name])])
-            self.skipped.update(dict.fromkeys(key for key in fields if key != name))
+        if set(lists) <= set(EXAMPLE_KEYS) and not any(map(_is_structure, fields)):  # an example, with remarks on it
+            example, used = example_in(fields, name)
+            self.draft.add(parent, [example])
+            self.skipped.update(dict.fromkeys(key for key in fields if key not in used))
             return
         id = self._ids[as_text(fields.get("id", fields[name]))] = self.draft.child(parent, as_text(fields[name]))
         for key, value in pairs:
@@ -124,6 +119,8 @@ def _name_key(pairs: list[tuple[str, Any]], listed: bool) -> str | None:
     lists = [key for key, value in pairs if isinstance(value, list)]
     if not (listed or (lists and all(map(_is_structure, lists)))):
         return None
+    if listed and set(lists) <= set(EXAMPLE_KEYS) and (texts := [key for key in scalars if role_of(key) == "text"]):
+        return next((key for key in scalars if role_of(key) == "word" or key == "name"), texts[0])
     named = [key for key in scalars if role_of(key) in ("name", "category", "word")]
     if not named and listed and lists and len(scalars) == 1:
         return scalars[0]

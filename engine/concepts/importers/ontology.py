@@ -30,4 +30,5 @@ def read_obo(path: Path, choices: Choices) -> Imported:
     draft.leave_out("as obsolete", [names.pop(id) for id in obsolete])
     draft.leave_out("for having no name", (id for id in graph if not graph.nodes[id].get("name")))
     draft.add_tree(names, [(parent, child) for child, parent in graph.edges() if parent in names and child in names])
-    return draft.finish()
+    imported = draft.finish()
+    return imported.with_settings(examples="words") if imported.project.reads_texts else imported  # names, however long

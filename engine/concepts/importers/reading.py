@@ -22,7 +22,11 @@ def read_file(path: Path, choices: Choices) -> Imported:
         advice = f"{path.name} holds no words. Check the file, and any layout or filter that you chose."
         raise InputError(" ".join([advice, *imported.notes]))
     imported = with_names(imported, choices)
+    if choices.examples in ("words", "texts"):
+        imported = imported.with_settings(examples=choices.examples)
     check_reading(imported, path.name, choices)
+    if imported.project.reads_texts:
+        return imported.noting("The entries are sentences, so each is read whole, as a text.")
     if imported.project.settings.forms == "exact":  # raw tokens
         return imported
     return without_wildcards(without_capitals(imported, choices), always=False)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from ...base import limits
 from ...base.errors import InputError
 from .draft import Choices
-from .headers import is_id_header, link_direction, role_of, split_cell
+from .headers import is_id_header, link_direction, role_of, side_of, split_cell
+from .prose import mostly_prose
 from .scalars import is_flag, is_number
 
 
@@ -19,6 +20,15 @@ class Table(NamedTuple):
     has_header: bool = False
     skipped: Sequence[str] = ()
     """The keys that stood beside it."""
+
+
+def as_written(value: Any) -> Any:
+    """Python's dicts and sequences in the form that the readers give."""
+    if isinstance(value, dict):
+        return Pairs((str(key), as_written(item)) for key, item in value.items())
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return [as_written(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def as_text(value: Any) -> str:
@@ -56,13 +66,20 @@ def _from_list(items: list[Any]) -> Table | None:
         return Table([[as_text(value) for value in row] for row in items])
     if not (items and all(isinstance(item, Pairs) for item in items) and any(len(item) > 1 for item in items)):
         return None
-    records = [dict(keyed(item)) for item in items]
+    records = [_with_values(dict(keyed(item))) for item in items]
     keys = list(dict.fromkeys(key for record in records for key in record))
     lists = {key for record in records for key, value in record.items() if isinstance(value, list)}
-    if lists and not (_link_by_id(records, keys) or _list_categories(keys, lists)):
+    if lists and not (_link_by_id(records, keys) or _are_examples(keys, lists)):
         return None
     limits.check_limit(len(keys) * len(records), limits.CELLS, "cells in a table")
     return Table([keys, *([_as_cell(record.get(key)) for key in keys] for record in records)], has_header=True)
+
+
+def _with_values(record: dict[str, Any]) -> dict[str, Any]:
+    """An example's named numbers become columns."""
+    if isinstance(record.get("values"), Pairs) and _is_flat(record["values"]):
+        record |= dict(record.pop("values"))
+    return record
 
 
 def _as_cell(value: Any) -> str:
@@ -82,19 +99,37 @@ def _link_by_id(records: list[dict[str, Any]], keys: list[str]) -> bool:
     return sum(each in ids for each in named) >= len(named) / 2 > 0
 
 
-def _list_categories(keys: list[str], lists: set[str]) -> bool:
-    """Whether each record is a word, with a list of its categories."""
-    has_word = any(role_of(key) == "word" for key in keys if key not in lists)
-    return has_word and any(role_of(key) == "category" for key in lists)
+def _are_examples(keys: list[str], lists: set[str]) -> bool:
+    """Whether each record is a word with a list of its categories, or a text, and no concept that lists words."""
+    roles = {role_of(key) for key in keys if key not in lists}
+    listed = {role_of(key) for key in lists}
+    is_text = "text" in roles or any(map(side_of, keys))
+    return ("word" in roles and "category" in listed) or (is_text and listed.isdisjoint(("words", "children", "text")))
+
+
+def _are_columns(pairs: Pairs, choices: Choices) -> bool:
+    """Whether these lists run side by side: texts and their labels, or the two sides of pairs of texts."""
+    if len({len(value) for _, value in pairs}) > 1 or not 1 < len(pairs) <= 30:
+        return False
+    roles = {role_of(key) for key, _ in pairs}
+    are_sides = sorted(key[:3].lower() for key, _ in pairs if side_of(key)) == ["neg", "pos"] and len(pairs) == 2
+    texts = [mostly_prose(list(map(as_text, value)), choices) for _, value in pairs]
+    return all(texts) if are_sides else {"text", "category"} <= roles and any(texts)
 
 
 def _from_mapping(pairs: Pairs, choices: Choices) -> Table | None:
     values = [value for _, value in pairs]
     if _is_flat(pairs):
         texts = list(map(as_text, values))
-        listing = any(len(split_cell(text)) > 1 for text in texts)
-        return Table([[key, text] for (key, _), text in zip(pairs, texts)]) if all(values) and not listing else None
+        if "" in texts or any(len(split_cell(text)) > 1 for text in texts):
+            return None
+        rows = [[key, text] for (key, _), text in zip(pairs, texts)]
+        if mostly_prose([key for key, _ in pairs], Choices()):
+            return Table([["text", "label"], *rows], has_header=True)
+        return None if mostly_prose(texts, choices) else Table(rows)
     if all(map(_is_scalar_list, values)):
+        if _are_columns(pairs, choices):
+            return Table([[key for key, _ in pairs], *([*map(as_text, row)] for row in zip(*values))], has_header=True)
         # With far more keys than distinct entries, the keys are the words, and list their categories.
         inverted = len(pairs) >= max(20, 4 * len({item for value in values for item in value}))
         rows = [[key, as_text(item)] for key, value in pairs for item in value or [""]]

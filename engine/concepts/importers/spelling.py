@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -82,9 +81,7 @@ def without_capitals(imported: Imported, choices: Choices) -> Imported:
         sample = [entry.lower() for entry in capitals[:: len(capitals) // 200 + 1]]
         known = (len(word) > 2 and _starting_with(word)[:1] == [word] for word in sample)
         if median(map(len, sample)) < 5 and sum(known) < 0.7 * len(sample):
-            return replace(
-                imported, notes=(*imported.notes, "The words are short and in capitals, so they stay acronyms.")
-            )
+            return imported.noting("The words are short and in capitals, so they stay acronyms.")
     elif not choices.lowercase:
         return imported
     note = "The words were put in lower case, since a word in capitals counts as an acronym."

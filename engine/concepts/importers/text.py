@@ -10,6 +10,7 @@ from .dictionary import is_dictionary, read_dictionary_text
 from .draft import Choices, Draft, Imported
 from .grid import is_comment
 from .lines import read_lines_as_table
+from .prose import is_prose, mostly_prose
 from .sheets import delimited_rows
 from .table import read_table
 
@@ -40,13 +41,21 @@ def read_outline_text(path: Path, text: str, choices: Choices) -> Imported:
     if imported := read_lines_as_table(path.name, raws, choices):
         return imported
     comments = _comments(raws) if path.suffix.lower() != ".md" else set()
-    lines = [_parse(line) for number, line in enumerate(raws) if number not in comments]
+    kept = [line for number, line in enumerate(raws) if number not in comments]
+    lines = [_parse(line) for line in kept]
+    entries = [entry for line in lines if (entry := line.words if line.opens else line.text)]
+    are_texts = mostly_prose(entries, choices)
+    # `Note: it is late.` is one text, unless every line starts with its label like that.
+    if are_texts and sum(line.opens for line in lines) < 0.8 * len(lines):
+        lines = [_parse(line, labelled=False) for line in kept]
     flat = len({line.level for line in lines}) == 1 and not any(line.opens for line in lines)
-    if flat and len(lines) > 1 and sum(bool(_SEPARATOR.search(line.text)) for line in lines) > len(lines) / 2:
-        return read_table(path.name, delimited_rows(text, path.name), choices)
+    tabular = len(lines) > 1 and sum(bool(_SEPARATOR.search(line.text)) for line in lines) > len(lines) / 2
+    if flat and tabular and not are_texts:
+        return read_table(path.name, delimited_rows(text, path.name, choices), choices)
 
     # The analogy test sets have ": section" headings, over words that are separated by spaces.
     separator = re.compile(r"\s+") if any(raw.startswith(": ") for raw in raws) else _SEPARATOR
+    separator = re.compile(r"\n") if are_texts else separator
     draft = Draft(path.stem)
     draft.skip_comments([raws[number] for number in sorted(comments)])
     above: list[tuple[float, str]] = []
@@ -73,7 +82,7 @@ def _comments(raws: list[str]) -> set[int]:
     return set(marked).difference(headings).union((top if top == headings else top[:-1]) if block else ())
 
 
-def _parse(raw: str) -> _Line:
+def _parse(raw: str, labelled: bool = True) -> _Line:
     text = raw.strip()
     level = _INDENTED + len(raw[: len(raw) - len(raw.lstrip())].expandtabs(4))
     if heading := _HEADING.fullmatch(text):
@@ -81,7 +90,7 @@ def _parse(raw: str) -> _Line:
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
     name, colon, words = f"{text} ".partition(": ")
-    if colon and name and not _SEPARATOR.search(name):
+    if colon and name and not _SEPARATOR.search(name) and (labelled or not (words or is_prose(text))):
         # Half a level up, so that the lines after "mammals:" belong to it even when they are not indented.
         return _Line(level - 0.5, name, True, words)
     return _Line(level, text)

@@ -8,6 +8,8 @@ from ....base.registry import Entry
 
 LAYOUTS = {
     "ids": Entry("Linked by ids", "layouts.ids", "an id, a name, and the ids of its parents or children in each row"),
+    "pairs": Entry("Pairs of texts", "layouts.pairs", "a pair of texts in each row"),
+    "texts": Entry("Text and label", "layouts.texts", "a text and its label in each row"),
     "flag-rows": Entry("Flags in rows", "layouts.flag_rows", "a word, a category, and yes or no in each row"),
     "flag-columns": Entry("Flags in columns", "layouts.flag_columns", "a column of yes or no for each category"),
     "paths": Entry("Paths", "layouts.paths", "a path from the top category to a word in each row"),

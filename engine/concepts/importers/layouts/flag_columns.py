@@ -14,7 +14,7 @@ _YEAR_OR_ZERO = re.compile(r"0|-?(19|20)\d\d")
 def fit(grid: Grid, given: Plan) -> Plan | None:
     flags = [at for at in range(grid.width) if grid.has_header and at not in given.words and _marks(grid, at)]
     texts = [at for at in grid.text_columns if at not in flags and at not in given.categories]
-    named = [at for at in texts if grid.role(at) in ("word", "name")]
+    named = [at for at in texts if grid.role(at) in ("word", "name")] or grid.prose_columns
     words = given.words or (named or [at for at in texts if not grid.repeats(at)] or texts)[:1]
     categories = given.categories or flags
     if len(words) != 1 or not categories:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from ..cells import category_paths, word_reader
+from ..details import detail_reader
 from ..draft import Draft
 from ..grid import Grid, cell
 from .plan import Plan, inner_names, levels_by_repeats, nests, numbered_words
@@ -66,6 +67,7 @@ def by_header(grid: Grid) -> Plan | None:
 
 def fill(draft: Draft, grid: Grid, plan: Plan) -> None:
     words_in = word_reader(draft, grid, plan.words, plan.categories)
+    example = detail_reader(draft, grid, plan)
     heads = grid.values(plan.categories[0]) if plan.categories else []
     # Merged cells name each category once, in its first row.
     named_once = bool(heads) and len(grid.counts(plan.categories[0])) == len(heads) < len(grid.rows) * 0.7
@@ -90,6 +92,6 @@ def fill(draft: Draft, grid: Grid, plan: Plan) -> None:
                 ways = product(*(level[text] for level, text in zip(paths, cells) if text))
                 concepts[cells] = [draft.path(name for part in way for name in part) for way in ways]
             for id in concepts[cells]:
-                draft.add(id, words)
+                draft.add(id, [example(word, row) for word in words] if example else words)
     draft.leave_out("for having no category", homeless)
     draft.leave_out("for having no word", wordless)

@@ -15,7 +15,7 @@ def fit(grid: Grid, given: Plan) -> Plan | None:
     if not (given.layout or given.is_open):
         return None
     columns = [*given.categories, *given.words] or grid.text_columns
-    for at in columns[:20]:
+    for at in (at for at in columns[:20] if given.layout or grid.role(at) != "text"):
         paths = _without_ids(grid.values(at))
         separator = path_separator(paths, sure=bool(given.layout))
         if separator and (len(columns) == 1 or _stands_alone(grid, at, {split_path(p, separator)[-1] for p in paths})):

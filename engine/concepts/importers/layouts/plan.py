@@ -17,6 +17,15 @@ class Plan(NamedTuple):
     """What shows the table to have this layout. Empty if the user chose it."""
     others: Sequence[int] = ()
     """Further columns that are read, such as one of flags."""
+    numbers: Sequence[int] = ()
+    group: int | None = None
+    span: Sequence[int] = ()
+    """The column that gives the part of a text to read, or the two that give its start and end."""
+
+    @property
+    def used(self) -> set[int]:
+        group = () if self.group is None else (self.group,)
+        return {*self.categories, *self.words, *self.others, *self.numbers, *self.span, *group}
 
     @property
     def is_open(self) -> bool:

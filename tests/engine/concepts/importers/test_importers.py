@@ -162,7 +162,7 @@ BAD = {
     "fake.xlsx": ("word,category", "not a readable"),
     "fake.h5": ("hello", "not a whole"),
     "paper.pdf": ("%PDF", "cannot read .pdf"),
-    "long word.txt": ("x" * 5000, "characters"),
+    "long word.txt": ("x" * 200_000, "characters"),
 }
 
 
