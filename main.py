@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from conceptlens.engine.base.errors import InputError
+from conceptlens.engine.base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from conceptlens.engine.terminal.commands import analyse, parse
 from conceptlens.engine.terminal.flags import settings_from
 
@@ -34,6 +35,11 @@ def main(arguments: Sequence[str]) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        print(f"conceptlens: {OUT_OF_MEMORY}", file=sys.stderr)
+        return 2
 
 
 def run() -> NoReturn:

@@ -1,6 +1,8 @@
 """A project's figures, drawn into files."""
 
 import os
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from .base.errors import InputError, WouldReplace, explaining_os_errors
@@ -11,13 +13,14 @@ from .base.task import Task
 from .concepts.figures import Figure
 from .concepts.hierarchy import unused_id
 from .concepts.project import Project
-from .measures.study import files_read
-from .reports.numbers import SUFFIXES, save_numbers
+from .measures.study import Study, files_read
+from .measures.views.results import Measured
+from .reports.numbers import NUMBER_KINDS, numbers_content
 from .scenes.scene import Scene
 from .session import Session
-from .views import OpenView, view_scene
+from .views import OpenView, measure_view, view_scene
 
-_KINDS = ("png", "svg", "pdf", "csv", *(suffix[1:] for suffix in SUFFIXES))
+_KINDS = ("png", "svg", "pdf", "csv", *NUMBER_KINDS)
 
 
 def figure_path(project: Project, figure: Figure, name: str | Path, force: bool) -> Path:
@@ -30,6 +33,10 @@ def _files_read(project: Project, figure: Figure) -> list[Path]:
     """Whatever the figure names may be a file."""
     named = (figure.beside.partition(":")[2], *figure.options.values())
     return [*files_read(project), *(user_path(text) for text in named if os.path.exists(os.path.expanduser(text)))]  # noqa: PTH110, PTH111
+
+
+def measure_views(session: Session, project: Project, figures: Sequence[Figure], task: Task) -> list[Measured]:
+    return session.run(lambda: [measure_view(session.study(project, task), figure) for figure in figures], task)
 
 
 def figure_content(scene: Scene, figure: Figure, kind: str, task: Task) -> bytes:
@@ -49,19 +56,20 @@ def draw_figure(
 ) -> Scene:  # fmt: skip
     """The figure's scene. With `out` its picture or its numbers are saved, by the name's ending."""
     path = out and figure_path(project, figure, out, force)
+    kind = path.suffix.lower()[1:] if path else ""
+    scene, content = session.run(lambda: _drawn(session.study(project, task), figure, kind, strict), task)
+    if path:
+        write_bytes(path, content)
+    return scene
 
-    def work() -> Scene:
-        study = session.study(project, task)
-        if path and path.suffix.lower() in SUFFIXES:
-            view = OpenView(study, figure, strict)
-            save_numbers(path, project, measured := view.measure())
-            return view.draw(measured.result)
-        scene = view_scene(study, figure, strict)
-        if path:
-            write_bytes(path, figure_content(scene, figure, path.suffix.lower()[1:], task))
-        return scene
 
-    return session.run(work, task)
+def _drawn(study: Study, figure: Figure, kind: str, strict: bool = True) -> tuple[Scene, bytes]:
+    """The scene, and the content of a file of this kind, if one is named."""
+    if kind in NUMBER_KINDS:
+        measured = (view := OpenView(study, figure, strict)).measure()
+        return view.draw(measured.result), numbers_content(measured, study.settings, kind)
+    scene = view_scene(study, figure, strict)
+    return scene, figure_content(scene, figure, kind, study.task) if kind else b""
 
 
 def draw_saved_figures(
@@ -74,11 +82,15 @@ def draw_saved_figures(
         (folder := user_path(out)).mkdir(parents=True, exist_ok=True)
     reading = [file for figure in project.figures for file in _files_read(project, figure)]
     written, failures, losses, stems = [], [], [], set[str]()
+
+    def draw(figure: Figure) -> tuple[Scene, bytes]:
+        return _drawn(session.study(project, task), figure, kind)
+
     for figure in task.each("Drawing the saved figures", project.figures):
         stem = unused_id(file_stem(figure.name), lambda candidate: candidate.casefold() in stems)
         stems.add(stem.casefold())
         try:
-            content = figure_content(draw_figure(session, project, figure, None, task), figure, kind, task)
+            _, content = session.run(partial(draw, figure), task)
             write_bytes(
                 path := output_path(folder / f"{stem}.{kind}", reading, force, named=False, content=content), content
             )

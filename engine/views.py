@@ -73,7 +73,8 @@ def view_scene(study: Study, figure: Figure, strict: bool = True, show: Callable
             show(quick)
         return build_scene(Context(study.opener, study, figure, strict=strict))
     view = OpenView(study, figure, strict)
-    study.task.on_preview = show and (lambda so_far: show(replace(view.draw(so_far), partial=True)))
+    if show:
+        study.task.on_preview = lambda so_far: show(replace(view.draw(so_far), partial=True))
     try:
         return view.scene()
     finally:

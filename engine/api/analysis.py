@@ -7,7 +7,7 @@ from typing import Any
 
 from ..base.task import Task, default_task
 from ..concepts.figures import Figure
-from ..figures import draw_figure
+from ..figures import draw_figure, measure_views
 from ..measures.analysis import Analysis
 from ..measures.comparison import UNEMBEDDING
 from ..reports.sweeps import Job, SweepReport, run_sweep
@@ -23,9 +23,8 @@ def analyse(source: Source, *, device: str = "auto", verdicts: bool = True, **se
 
 def measure(source: Source, figure: Figure, *, device: str = "auto", task: Task | None = None, **settings: Any) -> Any:
     """The numbers of the figure's view, as frozen data, without drawing them."""
-    work = task or default_task()
-    session, project = shared_session(device), open_project(source, **settings)
-    return session.run(lambda: measure_view(session.study(project, work), figure).result, work)
+    project = open_project(source, **settings)
+    return measure_views(shared_session(device), project, [figure], task or default_task())[0].result
 
 
 def plot(
@@ -44,17 +43,21 @@ def plot(
 def sweep(
     projects: Sequence[Source], out: str | Path, *, models: Sequence[str] = (), revisions: Sequence[str] = (),
     layers: Sequence[str | int] = (), shared_words: bool = True, device: str = "auto", scheduler: str | None = None,
-    force: bool = False, task: Task | None = None,
+    figures: Sequence[Figure] = (), force: bool = False, task: Task | None = None,
 ) -> SweepReport:  # fmt: skip
-    """What is not given is the project's own. Run it again to resume, to retry what failed, or to add to it."""
+    """What is not given is the project's own. Run it again to resume, to retry what failed, or to add to it.
+
+    The views of `figures` are measured in each space too.
+    """
     groups: dict[str, list[Job]] = {}
+    work = shared_session, tuple(figures), measure_view
     for number, project in enumerate(map(open_project, projects), 1):
         project = replace(project, name=f"{project.name} ({number})") if project.name in groups else project
         own = project.settings
         named = tuple(map(str, layers)) or (UNEMBEDDING if own.layer is None else str(own.layer),)
         variants = [project.with_settings(model=model) for model in dict.fromkeys(models or [own.model])]
         groups[project.name] = [
-            Job(variant.with_settings(revision=revision or variant.settings.revision), named, device, shared_session)
+            Job(variant.with_settings(revision=revision or variant.settings.revision), named, device, *work)
             for variant in variants
             for revision in dict.fromkeys(revisions or [""])
         ]

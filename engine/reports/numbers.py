@@ -1,22 +1,21 @@
 """Any view's numbers, as JSON or HDF5. Users' text is only ever data, never a name."""
 
+import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 from pydantic import BaseModel
 
-from ..base.files import write_text
-from ..base.hdf5 import put, writing_hdf5
+from ..base.hdf5 import put
 from ..base.numbers import finite
-from ..concepts.project import Project
+from ..base.settings import Settings
 from ..measures.views.results import Measured
 
-SUFFIXES = (".json", ".h5", ".hdf5")
+NUMBER_KINDS = ("json", "h5", "hdf5")
 _SCALARS = (str, bool, int, float, np.generic)
 
 
@@ -86,13 +85,13 @@ def _is_column(items: Sequence[Any]) -> bool:
     return all(item is None or isinstance(item, _SCALARS) for item in items)
 
 
-def save_numbers(path: Path, project: Project, measured: Measured) -> None:
-    """The view's name, options and result, with the project's settings."""
-    if path.suffix.lower() == ".json":
-        whole = plain(measured) | {"settings": plain(project.settings)}
-        write_text(path, json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False))
-        return
-    with writing_hdf5(path) as file:
+def numbers_content(measured: Measured, settings: Settings, kind: str) -> bytes:
+    """A file of the view's name, options and result, with the project's settings."""
+    if kind == "json":
+        whole = plain(measured) | {"settings": plain(settings)}
+        return json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False).encode()
+    with h5py.File(data := io.BytesIO(), "w") as file:
         file.attrs["description"] = "The numbers of a ConceptLens view"
-        put(file, "settings", project.settings.model_dump_json(), "Every setting, as JSON.", str)
+        put(file, "settings", settings.model_dump_json(), "Every setting, as JSON.", str)
         put_numbers(file, measured)
+    return data.getvalue()

@@ -11,16 +11,18 @@ from typing import Any, NamedTuple
 
 import h5py
 
-from ..base.errors import InputError, WouldReplace, explaining_os_errors
+from ..base.errors import InputError, NothingToShow, WouldReplace, explaining_os_errors
 from ..base.files import write_bytes
 from ..base.hdf5 import put, reading_hdf5, writing_hdf5
 from ..base.outputs import note_written, output_path
 from ..base.seeds import digest
 from ..base.tables import records_to_csv
 from ..base.task import Task
+from ..concepts.figures import Figure
 from ..concepts.project import Project
 from ..measures.comparison import UNEMBEDDING, analyse_layers, comparison_rows, layers_named, model_name, usable_words
-from ..measures.study import files_read
+from ..measures.study import Study, files_read
+from ..measures.views.results import Measured
 from ..models.locate import local_fingerprint
 from ..spaces.opener import Opener
 from .cluster import connect, run_jobs
@@ -35,6 +37,9 @@ class Job:
     layers: tuple[str, ...]
     device: str
     opener_on: Callable[[str], Opener]
+    figures: tuple[Figure, ...]
+    """Views to measure in each space, with the function that follows."""
+    measure_view: Callable[[Study, Figure], Measured]
     only: frozenset[str] | None = None
 
     @property
@@ -53,7 +58,8 @@ class Job:
         with suppress(InputError):  # a cluster's folders may not be visible from here
             files = local_fingerprint(settings.space)
         only = None if self.only is None else sorted(self.only)
-        return f"{step}-{digest(self.subject, settings.model, settings.revision, self.layers, only, files)}"
+        views = [figure.model_dump_json() for figure in self.figures]
+        return f"{step}-{digest(self.subject, settings.model, settings.revision, self.layers, only, files, *views)}"
 
 
 class SweepReport(NamedTuple):
@@ -99,7 +105,8 @@ def _analyse(job: Job, task: Task) -> bytes:
             file.attrs.update(description=job.title, subject=job.subject)
             for layer, analysis in zip(layers, analyse_layers(opener, job.project, layers, job.only, task)):
                 group = file.create_group(UNEMBEDDING if layer is None else f"layer-{layer}")
-                write_analysis(group, analysis, task, whitener=False)
+                measured = list(_measured(job, layer, opener, task))
+                write_analysis(group, analysis, task, whitener=False, measured=measured)
                 rows += comparison_rows(analysis)
             put(file, "rows", json.dumps(rows), "The rows of the tidy table, as JSON.", str)
             if job.only is not None:
@@ -107,6 +114,16 @@ def _analyse(job: Job, task: Task) -> bytes:
         return data.getvalue()
 
     return opener.run(work, task)
+
+
+def _measured(job: Job, layer: int | None, opener: Opener, task: Task) -> Iterator[Measured]:
+    """A view with nothing to show in this space is reported, and does not cost the job its other results."""
+    for figure in job.figures:
+        try:
+            yield job.measure_view(Study(job.project.with_settings(layer=layer), opener, task, job.only), figure)
+        except NothingToShow as reason:
+            space = UNEMBEDDING if layer is None else f"layer {layer}"
+            task.on_notice(f"{job.title}, {space}, has no {figure.view} view: {reason}")
 
 
 def run_sweep(

@@ -5,20 +5,17 @@ from argparse import ArgumentParser, Namespace
 from pydantic import ValidationError
 
 from ...base.errors import InputError
-from ...base.registry import VIEWS
 from ...base.settings import explain
 from ...concepts.figures import Figure
 from .. import output
-from ..flags import add_assignments, add_list, add_out, listed
+from ..figure_flags import add_view_flags, figures_from
+from ..flags import add_list, add_out, listed
 from ..reading import add_file, project_from
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add_file(parser)
-    parser.add_argument("--view", choices=VIEWS, default="verdicts")
-    add_list(parser, "--concepts", help="the concepts to show")
-    parser.add_argument("--select", dest="selection", help="the selected concept")
-    add_assignments(parser, "--option", "NAME=VALUE", help="one of the view's options")
+    add_view_flags(parser, "default: verdicts", "verdicts")
     parser.add_argument(
         "--beside", help="the second panel: project:FILE, model:ID or product:euclidean (default: the control)"
     )
@@ -32,17 +29,15 @@ def add_flags(parser: ArgumentParser) -> None:
         "--saved",
         nargs="?",
         const="pdf",
-        choices=("png", "svg", "pdf", "csv"),
+        choices=("png", "svg", "pdf", "csv", "json", "h5"),
         help="draw every saved figure into the folder --out",
     )
     add_out(parser, "a .png, .svg or .pdf file, .csv for the table, or .json or .h5 for all the numbers", required=True)
 
 
 def figure_from(flags: Namespace) -> Figure:
-    given = {
-        name: getattr(flags, name) for name in ("view", "concepts", "selection", "beside", "title", "height", "dpi")
-    }
-    given |= {"options": dict(flags.option), "pinned": flags.pin, "width": Figure.WIDTHS.get(flags.width, flags.width)}
+    given = dict(figures_from(flags)[0]) | {name: getattr(flags, name) for name in ("beside", "title", "height", "dpi")}
+    given |= {"pinned": flags.pin, "width": Figure.WIDTHS.get(flags.width, flags.width)}
     given["camera"] = flags.camera and dict(zip(("azimuth", "elevation"), flags.camera))
     try:
         return Figure.model_validate({name: value for name, value in given.items() if value is not None})

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from .. import output
+from ..figure_flags import add_view_flags, figures_from
 from ..flags import FILE, add_list, add_out, add_settings
 from ..reading import add_reading, project_from
 
@@ -18,6 +19,7 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     add_out(parser, "the .h5 file; the .csv goes beside it", required=True)
+    add_view_flags(parser, "also measure this view in each space")
     add_reading(parser)
     add_settings(parser, without=("model", "revision", "layer"))
 
@@ -30,7 +32,7 @@ def run(flags: Namespace) -> int:
         report = sweep(
             projects, flags.out, models=flags.models, revisions=flags.revisions, layers=flags.layers,
             shared_words=not flags.all_words, device=flags.device, scheduler=flags.scheduler, force=flags.force,
-            task=task,
+            figures=figures_from(flags), task=task,
         )  # fmt: skip
     for failure in report.failures:
         output.warn(f"Failed: {failure}")
