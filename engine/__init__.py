@@ -9,6 +9,8 @@ _EXPORTS = {
     "open_project": "api.projects",
     "plot": "api.analysis",
     "score_directions": "api.directions",
+    "shape": "api.shapes",
+    "value_direction": "api.shapes",
     "steer": "api.steering",
     "sweep": "api.analysis",
     "Inputs": "measures.directions.inputs",

@@ -9,7 +9,7 @@ from ..base.task import Task, default_task
 from ..concepts.figures import Figure
 from ..figures import draw_figure, measure_views
 from ..measures.analysis import Analysis
-from ..measures.comparison import UNEMBEDDING
+from ..measures.comparison import own_layer
 from ..reports.sweeps import Job, SweepReport, run_sweep
 from ..scenes.scene import Scene
 from ..session import shared_session
@@ -54,7 +54,7 @@ def sweep(
     for number, project in enumerate(map(open_project, projects), 1):
         project = replace(project, name=f"{project.name} ({number})") if project.name in groups else project
         own = project.settings
-        named = tuple(map(str, layers)) or (UNEMBEDDING if own.layer is None else str(own.layer),)
+        named = tuple(map(str, layers)) or (own_layer(project),)
         variants = [project.with_settings(model=model) for model in dict.fromkeys(models or [own.model])]
         groups[project.name] = [
             Job(variant.with_settings(revision=revision or variant.settings.revision), named, device, *work)

@@ -103,6 +103,11 @@ VIEWS = {
         "The paper's four right angles for the selected concept, each against the range that the control gives. Click"
         " a row for its plot, or plot any two concepts.",
     ),
+    "shape": View(
+        "Shape", "What shape?", "measures.views.shape", "scenes.views.shape",
+        "The selected concept's words on their own axes. Their listed order is tested as a line and as a circle, and "
+        "any numbers attached to them by held-out regression.",
+    ),
     "compare": View(
         "Compare", "Where?", "measures.views.compare", "scenes.views.compare",
         "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. Click a "
@@ -141,6 +146,3 @@ VIEWS = {
         "children alone.",
     ),
 }  # fmt: skip
-
-MAIN_VIEWS = 5
-"""The first so many views have a tab from the start. The others are one click away."""

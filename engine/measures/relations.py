@@ -162,12 +162,13 @@ def one_draw(study: Study, ids: Sequence[str]) -> Sample:
 def hold_out(words: Mapping[str, Sequence[Word]], seed: int) -> set[str]:
     """The entries to keep from every one of these concepts' fits: 30% of each part of their Venn diagram."""
     merged = merge_variants(word for each in words.values() for word in each)
-    holders: dict[int, list[str]] = {}
+    units = [word.group or place for place, word in enumerate(merged.words)]
+    holders: dict[str | int, dict[str, None]] = {}
     for id in sorted(words):
         for place in merged.places(words[id]):
-            holders.setdefault(place, []).append(id)
+            holders.setdefault(units[place], {})[id] = None
     parts: dict[tuple[str, ...], list[Word]] = {}
-    for place, ids in holders.items():
-        parts.setdefault(tuple(ids), []).append(merged.words[place])
+    for unit, word in zip(units, merged.words):
+        parts.setdefault(tuple(holders[unit]), []).append(word)
     held = merged.places(word for part in parts.values() for word in split_words(part, seed, "held out")[1])
     return {text for text, place in merged.position.items() if place in held}

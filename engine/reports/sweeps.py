@@ -20,13 +20,15 @@ from ..base.tables import records_to_csv
 from ..base.task import Task
 from ..concepts.figures import Figure
 from ..concepts.project import Project
-from ..measures.comparison import UNEMBEDDING, analyse_layers, comparison_rows, layers_named, model_name, usable_words
+from ..measures.analysis import Analysis
+from ..measures.comparison import UNEMBEDDING, analyse_layers, layers_named, model_name, usable_words
 from ..measures.study import Study, files_read
 from ..measures.views.results import Measured
-from ..models.locate import local_fingerprint
+from ..models.locate import hub_name, local_fingerprint, local_path
 from ..spaces.opener import Opener
 from .cluster import connect, run_jobs
 from .results import FORMAT, write_analysis
+from .summary import tidy_rows
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,22 @@ class _Finished(NamedTuple):
         return {(row["project"], row["model"], row["revision"], row["layer"]) for row in self.rows}
 
 
+def comparison_rows(analysis: Analysis) -> list[dict[str, Any]]:
+    """The tidy table's rows, each with the space that it is from."""
+    spec, space = analysis.project.space, analysis.space
+    model, revision = (spec.model, None) if local_path(spec) else hub_name(spec)
+    where = {"project": analysis.project.name, "model": model, "revision": revision, "commit": space.revision}
+    return [{**where, "layer": space.layer, **row, "layers": space.layers} for row in tidy_rows(analysis)]
+
+
 def _find_words(job: Job, task: Task) -> bytes:
-    opener, layers = job.opener_on(job.device), layers_named(job.layers, job.project.settings.space, task)
+    opener, layers = job.opener_on(job.device), layers_named(job.layers, job.project.space, task)
     return json.dumps(sorted(opener.run(lambda: usable_words(opener, job.project, layers, task), task))).encode()
 
 
 def _analyse(job: Job, task: Task) -> bytes:
     """An HDF5 file as bytes, so that a worker needs no disk in common with the others."""
-    opener, layers = job.opener_on(job.device), layers_named(job.layers, job.project.settings.space, task)
+    opener, layers = job.opener_on(job.device), layers_named(job.layers, job.project.space, task)
 
     def work() -> bytes:
         data, rows = io.BytesIO(), []

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from ...base.errors import InputError
 from ..flags import FILE, add_settings
-from . import analyse, cache, directions, importing, plot, steer, sweep, wordnet
+from . import analyse, cache, directions, importing, plot, shape, steer, sweep, wordnet
 
 COMMANDS = {
     "analyse": analyse,
@@ -16,6 +16,7 @@ COMMANDS = {
     "wordnet": wordnet,
     "plot": plot,
     "directions": directions,
+    "shape": shape,
     "steer": steer,
     "sweep": sweep,
     "cache": cache,

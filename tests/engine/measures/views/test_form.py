@@ -66,7 +66,7 @@ def test_a_view_with_nothing_to_show_still_offers_the_options_that_put_it_right(
 
 def test_a_typed_name_wins_over_an_old_id_and_a_saved_id_over_a_name(study):
     swap = {"bird": "fish", "fish": "bird"}
-    renamed = Hierarchy([replace(each, name=swap.get(each.id, each.name)) for each in study.hierarchy])
+    renamed = Hierarchy([each._replace(name=swap.get(each.id, each.name)) for each in study.hierarchy])
     figure = Figure(view="opposites", selection="bird", concepts=("bird",), options={"first": "bird", "second": "tree"})
 
     def meant(strict, saved=()):
