@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from .commands import add_menus
 from .widgets.style import use_theme
 from .window import Window
 from .work.background import Failure
@@ -20,7 +19,6 @@ def start(source: str | None, device: str, settings: Mapping[str, Any]) -> Windo
     app.setApplicationName("conceptlens")
     use_theme(str(QSettings().value("theme", "system")))
     window = Window(device)
-    add_menus(window)
     window.show()
     QTimer.singleShot(0, window, lambda: window.files.start(source, settings))
     return window

@@ -1,25 +1,56 @@
 """One table of commands, which feeds the menus, the context menus and the list of shortcuts."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ..engine.base.registry import VIEWS
+from ..engine.base.shipped import EXAMPLES
 from ..engine.concepts.sources import example_names
+from .concepts.concept_editor import ConceptEditor
+from .concepts.word_editor import WordEditor
 from .dialogs.cache import CacheDialog
 from .dialogs.guide import GuideDialog
 from .dialogs.settings import SettingsDialog
+from .document import Document
+from .files.exports import Exports
+from .files.project_files import ProjectFiles
+from .views.view_area import ViewArea
 from .views.view_bar import views_by_question
 from .widgets.menus import Command, Entry, Submenu, fill_menu
 from .widgets.style import THEMES, menu_text, use_theme
-from .window import Window
+from .work.background import Background
 
 
-def command_table(window: Window) -> dict[str, list[Entry]]:
-    document, files, exports = window.document, window.files, window.exports
-    concepts, words = window.concepts, window.words
+class Parts(NamedTuple):
+    """What the commands act on."""
+
+    window: QMainWindow
+    document: Document
+    background: Background
+    files: ProjectFiles
+    exports: Exports
+    concepts: ConceptEditor
+    words: WordEditor
+    view: ViewArea
+
+
+def _examples(files: ProjectFiles) -> list[Entry]:
+    """Each under its title, with what it is for as a tooltip."""
+    entries: list[Entry] = []
+    for name in example_names():
+        file = EXAMPLES / f"{name}.json"
+        about = json.loads(file.read_bytes()) if file.is_file() else {"name": name.replace("wordnet-", "WordNet ")}
+        entries.append(Command(menu_text(about["name"]), partial(files.open, name), help=about.get("description", "")))
+    return entries
+
+
+def command_table(parts: Parts) -> dict[str, list[Entry]]:
+    window, document, background, files, exports, concepts, words, view_area = parts
     tree, table = concepts.tree, words.table
 
     def once_typed(entries: list[Entry]) -> list[Entry]:
@@ -51,7 +82,7 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
                     lambda: {f"{Path(path).name}  ({Path(path).parent})": path for path in files.recent()}, files.open
                 ),
             ),
-            Submenu("Examples", each(lambda: {name: name for name in example_names()}, files.open)),
+            Submenu("Examples", partial(_examples, files)),
             None,
             Command("Import a word list…", partial(files.choose_and_open, importing=True), "Ctrl+I"),
             Command("Add from WordNet…", files.add_from_wordnet, "Ctrl+Shift+I"),
@@ -59,7 +90,7 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
             Command("Save", files.save, "Ctrl+S"),
             Command("Save as…", files.save_as, "Ctrl+Shift+S"),
             None,
-            Command("Cached models…", lambda: CacheDialog(window, window.background).run()),
+            Command("Cached models…", lambda: CacheDialog(window, background).run()),
             Command("Quit", window.close, "Ctrl+Q"),
         ],
         "&Edit": [
@@ -68,9 +99,9 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
             None,
             Command("Find a concept", concepts.filter.setFocus, "Ctrl+F"),
             Command("Go to the tree", tree.setFocus, "Ctrl+T"),
-            Command("Cancel the work in progress", window.background.cancel, "Ctrl+."),
+            Command("Cancel the work in progress", background.cancel, "Ctrl+."),
             None,
-            Command("Settings…", lambda: SettingsDialog(window, document, window.background).run(), "Ctrl+,"),
+            Command("Settings…", lambda: SettingsDialog(window, document, background).run(), "Ctrl+,"),
         ],
         "&Concept": [
             Command("Add a child", concepts.add_child, "Ins; Ctrl+K", tree),
@@ -105,7 +136,7 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
         ],
         "&View": [
             *(entry for views in views_by_question().values() for entry in (*map(showing, views), None)),
-            Command("Reset the view", window.view.canvas.reset, "Ctrl+0"),
+            Command("Reset the view", view_area.canvas.reset, "Ctrl+0"),
             Submenu("Theme", each(lambda: {name.capitalize(): name for name in THEMES}, use_theme)),
         ],
         "E&xport": once_typed(
@@ -131,17 +162,27 @@ def command_table(window: Window) -> dict[str, list[Entry]]:
                 ),
             ]
         ),
-        "&Help": [Command("Guide and shortcuts", lambda: GuideDialog(window, command_table(window)).run(), "F1")],
+        "&Help": [
+            Command("Guide and shortcuts", lambda: GuideDialog(window, command_table(parts)).run(), "F1"),
+            Command("Add ConceptLens to the applications menu", files.add_to_desktop),
+        ],
     }
 
 
-def add_menus(window: Window) -> None:
+def add_menus(parts: Parts, toolbar: QToolBar) -> None:
     """The menu bar, and the toolbar's buttons for the commands that are used most."""
+
+    def add_button(title: str, menu: QMenu) -> None:
+        toolbar.addWidget(
+            button := QToolButton(text=f"{title} ▾", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        )
+        button.setMenu(menu)
+
     menus = {}
-    for title, entries in command_table(window).items():
-        menus[title] = window.menuBar().addMenu(title)
+    for title, entries in command_table(parts).items():
+        menus[title] = parts.window.menuBar().addMenu(title)
         fill_menu(menus[title], entries)
-    stack, (undo, redo, *_, settings) = window.document.undo_stack, menus["&Edit"].actions()
+    stack, (undo, redo, *_, settings) = parts.document.undo_stack, menus["&Edit"].actions()
     for action, can, text, verb in (
         (undo, stack.canUndoChanged, stack.undoTextChanged, "Undo"),
         (redo, stack.canRedoChanged, stack.redoTextChanged, "Redo"),
@@ -149,10 +190,9 @@ def add_menus(window: Window) -> None:
         action.setEnabled(False)
         can.connect(action.setEnabled)
         text.connect(lambda what, action=action, verb=verb: action.setText(f"{verb} {what.lower()}".strip()))
-    toolbar = window.pickers
     toolbar.addAction(settings)
     toolbar.addWidget(gap := QWidget())
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    toolbar.addAction("Import…", lambda: window.files.choose_and_open(importing=True))
-    toolbar.addWidget(export := QToolButton(text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
-    export.setMenu(menus["E&xport"])
+    add_button("Examples", next(each for each in menus["&File"].findChildren(QMenu) if each.title() == "Examples"))
+    toolbar.addAction("Import…", lambda: parts.files.choose_and_open(importing=True))
+    add_button("Export", menus["E&xport"])

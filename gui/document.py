@@ -51,7 +51,7 @@ class Document(QObject):
     typing_ends = Signal()
     word_picked = Signal(str, str)
     """A click in a view: a concept's id, and one of its words."""
-    export_wanted = Signal(str)
+    export_wanted = Signal(str, str)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -190,7 +190,7 @@ class Document(QObject):
         elif pick.action == "view":
             self.show_view(pick.key)
         elif pick.action == "export":
-            self.export_wanted.emit(pick.key)
+            self.export_wanted.emit(pick.key, pick.value)
         elif pick.action == "option":
             self.set_option(pick.key, pick.value)
         else:

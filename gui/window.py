@@ -8,6 +8,7 @@ from ..engine.base.errors import LargeDownload
 from ..engine.base.shipped import RESOURCES
 from ..engine.models.cache import models_on_disk, whole_models_on_disk
 from ..engine.scenes.scene import Scene
+from .commands import Parts, add_menus
 from .concepts.concept_editor import ConceptEditor
 from .concepts.word_editor import WordEditor
 from .dialogs.asking import Button, ask
@@ -35,6 +36,8 @@ class Window(QMainWindow):
         self.view_bar, self.view = ViewBar(document), ViewArea(document, self.pickers.beside)
         self._listed_for: object = None
         self._lay_out()
+        parts = Parts(self, document, background, self.files, self.exports, self.concepts, self.words, self.view)
+        add_menus(parts, self.pickers)
 
         background.started.connect(lambda: self.banners.dismiss("analysis"))
         background.stopped.connect(self._show_stop)
@@ -44,7 +47,7 @@ class Window(QMainWindow):
         document.project_changed.connect(lambda: self.banners.dismiss("edit"))
         document.analysis_changed.connect(self._list_models)
         background.idle.connect(self._list_models)
-        document.export_wanted.connect(self.exports.by_name)
+        document.export_wanted.connect(self.exports.follow)
         document.typing_ends.connect(self._leave_editor)
         self.files.changed.connect(self._show_title)
         for source in (self.files, self.exports):

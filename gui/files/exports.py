@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ...engine.measures.views.results import Measured
     from ...engine.session import Session
 
+_SAFETENSORS = "Safetensors (*.safetensors)"
 _NUMBERS = "The table, as CSV (*.csv);;Every number, as JSON (*.json);;Every number, as HDF5 (*.h5)"
 
 
@@ -69,10 +70,13 @@ class Exports(QObject):
 
         return lambda task: self._background.compute(lambda session: find(session, task), task)
 
-    def by_name(self, kind: str) -> None:
+    def follow(self, kind: str, value: str) -> None:
         """For a button in a view."""
         self._document.finish_typing()
-        {"figure": self.figure, "numbers": self.numbers, "results": self.results, "direction": self.direction}[kind]()
+        if kind == "value":
+            self.value_direction(value)
+        else:
+            {"figure": self.figure, "numbers": self.numbers, "results": self.results}.get(kind, self.direction)()
 
     def _name(self) -> str:
         return self._document.figure.name or f"{self._document.project.name} {self._document.figure.view}"
@@ -168,9 +172,7 @@ class Exports(QObject):
         if self._document.figure.view not in ("directions", "steering"):
             self._document.show_view("directions")
             self.done.emit("Click the row of the direction that you want, and export again")
-        elif path := ask_save_path(
-            self._window, "Export the direction", self._name(), "safetensors", "Safetensors (*.safetensors)"
-        ):
+        elif path := ask_save_path(self._window, "Export the direction", self._name(), "safetensors", _SAFETENSORS):
             project, figure = self._document.project, self._document.current_figure()
 
             def write(task: Task, force: bool) -> None:
@@ -183,6 +185,22 @@ class Exports(QObject):
                 )
 
             self._run(path, write)
+
+    def value_direction(self, name: str) -> None:
+        """The direction along which the selected concept's value `name` rises."""
+        project, figure = self._document.project, self._document.current_figure()
+
+        def write(path: Path, session: "Session", task: Task, force: bool) -> None:
+            from ...engine.measures.shapes.ends import fitted_direction
+
+            study, log = session.study(project, task), figure.options.get("log") == "yes"
+            fitted_direction(study, str(figure.selection), name, log).save(path, force)
+
+        if path := ask_save_path(self._window, "Export the direction", name, "safetensors", _SAFETENSORS):
+            self._run(
+                path,
+                lambda task, force: self._background.compute(lambda session: write(path, session, task, force), task),
+            )
 
     def copy_methods(self) -> None:
         findings = self._findings(words=False)

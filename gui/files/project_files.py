@@ -20,7 +20,9 @@ from ..dialogs.asking import Button, ask, ask_open_path, ask_save_path
 from ..document import Document
 from ..work.background import Background, Failure
 from ..work.banners import Banners
+from .desktop import add_to_menu
 
+FIRST_EXAMPLE = "everyday"
 _RECENT = 10
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (*IMPORTERS, *sources.RESULTS_SUFFIXES))
 _READABLE = f"Projects, results and word lists ({_PATTERNS});;All files (*)"
@@ -88,7 +90,7 @@ class ProjectFiles(QObject):
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def start(self, source: str | None, settings: Mapping[str, Any]) -> None:
-        last = next((path for path in self.recent()[:1] if Path(path).is_file()), "animals")
+        last = next((path for path in self.recent()[:1] if Path(path).is_file()), FIRST_EXAMPLE)
         self.open(source or last, settings)
         self._background.run("Looking for unsaved work", lambda _: recovery.abandoned(), self._offer_recovery)
 
@@ -216,6 +218,15 @@ class ProjectFiles(QObject):
         self._remember_path()
         self.done.emit(f"Saved {path}")
         return True
+
+    def add_to_desktop(self) -> None:
+        self._background.run(
+            "Adding ConceptLens to the menu",
+            lambda _: add_to_menu(),
+            lambda entry: self._banners.notify(
+                f"ConceptLens is now among your applications. To undo that, delete {entry}."
+            ),
+        )
 
     def close(self) -> None:
         self._document.undo_stack.blockSignals(True)

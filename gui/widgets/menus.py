@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from .style import tip
+
 
 class Command(NamedTuple):
     title: str
@@ -15,6 +17,7 @@ class Command(NamedTuple):
     keys: str = ""
     within: QWidget | None = None
     """The widget that must have the focus for the keys to work. It also gets the command as a context menu."""
+    help: str = ""
 
 
 class Submenu(NamedTuple):
@@ -27,6 +30,7 @@ Entry = Command | Submenu | None
 
 
 def fill_menu(menu: QMenu, entries: list[Entry]) -> None:
+    menu.setToolTipsVisible(True)
     for entry in entries:
         if entry is None:
             menu.addSeparator()
@@ -42,6 +46,7 @@ def _add_command(menu: QMenu, command: Command) -> None:
     # The menu only names the keys of a command that belongs to one widget, since two widgets share some.
     hint = f"\t{keys[0].toString(QKeySequence.SequenceFormat.NativeText)}" if keys and command.within else ""
     action = menu.addAction(command.title + hint)
+    action.setToolTip(tip(command.help))
     action.triggered.connect(lambda: command.run())
     if command.within:
         action = QAction(command.title, command.within, shortcutContext=Qt.ShortcutContext.WidgetShortcut)

@@ -56,7 +56,7 @@ def use_theme(name: str) -> None:
         #views QToolButton {{ padding: 2px 5px 4px; border: 0; border-bottom: 2px solid transparent; }}
         #views QToolButton:checked {{ border-bottom-color: {chosen.accent}; color: {chosen.accent}; }}
         #views QToolButton:hover, #views QToolButton:focus {{ color: {chosen.accent}; }}
-        #views QToolButton::menu-indicator {{ width: 0; }}
+        #views QToolButton::menu-indicator, QToolBar QToolButton::menu-indicator {{ width: 0; }}
         #question {{ color: {chosen.muted}; font-size: 11px; padding-left: 5px; }}
         #divider {{ background: {chosen.grid}; }}
         #answer {{ font-size: 15px; font-weight: 600; }}

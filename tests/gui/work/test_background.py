@@ -1,7 +1,9 @@
 """The worker: failures, cancelling, devices and exports under way."""
 
 import threading
+import time
 import weakref
+from types import SimpleNamespace
 
 import pytest
 import toys
@@ -9,6 +11,7 @@ from gui_steps import Button, add, press, show
 from PySide6.QtGui import QGuiApplication
 
 from conceptlens.engine import open_project, pipeline
+from conceptlens.engine.base.exhaustion import OUT_OF_MEMORY
 from conceptlens.engine.base.task import Task
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.models.cache import models_on_disk
@@ -142,3 +145,30 @@ def test_another_device_frees_the_spaces_of_the_last(open_window, tiny_llama, la
     window.background.use_device("cpu")
     window.settle()
     assert space() is None
+
+
+def test_running_out_of_memory_is_no_bug_and_a_jobs_notices_all_show(window):
+    def work(task):
+        for notice in ("One.", "Two.", "One."):
+            task.on_notice(notice)
+        raise ImportError("libtorch_cpu.so: failed to map segment from shared object")
+
+    window.background.run("Working", work, print)
+    window.settle()
+    assert window.banners.texts == {"notice": "One.\nTwo.", "job": OUT_OF_MEMORY}
+
+
+def test_apples_gpu_gets_one_thread_at_a_time(window, monkeypatch):
+    background, inside, seen = window.background, [], []
+    session = SimpleNamespace(device=SimpleNamespace(type="mps"), run=lambda work, _: work())
+    monkeypatch.setattr(background, "session", lambda: session)
+
+    def work(_):
+        inside.append(1)
+        time.sleep(0.05)
+        return sum(inside) * inside.pop()
+
+    for _ in range(3):
+        background.run("Working", lambda task: background.compute(work, task), seen.append)
+    window.settle()
+    assert seen == [1, 1, 1]

@@ -1,0 +1,91 @@
+"""Scenes that no measure made: buttons, passages and each kind of option."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from gui_steps import Key, Modifier
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtWidgets import QComboBox
+
+from conceptlens.engine import open_project
+from conceptlens.engine.concepts import edits
+from conceptlens.engine.measures.views.options import Option
+from conceptlens.engine.scenes.hits import Hit
+from conceptlens.engine.scenes.scene import Button, Edit, Panel, Passage, Pick, Points, Row, Scene, Span, Table
+from conceptlens.gui.document import Document
+from conceptlens.gui.views.view_area import ViewArea
+
+PANEL = Panel("", [Points(np.zeros((1, 2)), "ink", labels=["trout"], named=True)], (-1, 1, -1, 1))
+
+
+@pytest.fixture
+def shown(qtbot):
+    document = Document()
+    document.open(open_project("animals"))
+    qtbot.addWidget(view := ViewArea(document, QComboBox()))
+    view.resize(720, 540)
+    view.show()
+    return document, view
+
+
+def test_a_button_applies_its_edit_once_and_never_to_a_later_tree(qtbot, shown):
+    document, view = shown
+    button = Button("Add", Edit("Add a concept", lambda hierarchy: edits.add_concept(hierarchy, "new", None)))
+    scene = Scene([PANEL], answer="Add it.", buttons=[button], table=Table(("",), [Row((button,))], shown=True))
+    cell = view.table.viewport(), Qt.MouseButton.LeftButton
+    document.set_scene(scene)
+    for _ in range(2):
+        view.answer.buttons[0].click()
+    assert document.undo_stack.count() == 1
+    document.set_scene(scene)
+    qtbot.mouseClick(*cell, pos=view.table.visualRect(view.table.model().index(0, 0)).center())
+    assert len(document.hierarchy.roots) == 3
+
+
+def test_streamed_text_stays_text_and_moves_nothing_under_it(qtbot, shown):
+    document, view = shown
+    places = set()
+    for length in (1, 40, 400):
+        spans = [Span(" <b>  a" * length), Span(" joy", "good")]
+        document.set_scene(Scene([PANEL], passages=[[Passage("<i>", spans, "Today")] * 4], partial=True))
+        qtbot.wait(20)
+        places.add((view.passages.cards[3], view.canvas.geometry().getRect()))
+        read = QTextDocumentFragment.fromHtml(view.passages.cards[3].text.text()).toPlainText()
+        assert read == f"Today{spans[0].text} joy"
+    assert len(places) == 1
+
+
+def test_options_of_every_kind(qtbot, shown):
+    document, view = shown
+    options = (Option("prompts", "Prompts", "lines", "a"), Option("seed", "Seed", "whole", "", advanced=True))
+    document.set_scene(scene := Scene([PANEL], options=options))
+    prompts, seed = view.options.editors.values()
+    prompts.selectAll()
+    qtbot.keyClicks(prompts, "b")
+    qtbot.keyClick(prompts, Key.Key_Return, Modifier.ShiftModifier)
+    document.set_scene(replace(scene, options=(*options, Option("more", "More", "flag", "no"))))
+    qtbot.keyClicks(prompts, "c\r")
+    assert document.figure.options == {"prompts": "b\nc"} and not seed.isVisible()
+    view.options.more.click()
+    qtbot.keyClicks(seed, "7\r")
+    assert document.figure.options["seed"] == "7" and seed.isVisible()
+
+
+def test_beside_shows_only_where_it_is_used(shown):
+    document, view = shown
+    for uses in ("", "any", ""):
+        document.set_scene(Scene([PANEL], uses_beside=uses))
+        assert view.options.findChild(QComboBox).isVisible() == bool(uses)
+
+
+def test_a_word_is_picked_and_sought_without_a_new_scene(qtbot, shown):
+    document, view = shown
+    document.set_scene(Scene([PANEL]))
+    with qtbot.waitSignal(document.word_picked) as picked:
+        view.canvas.panels[0].picked.emit(Hit("trout", Pick("word", "fish", "trout")))
+    document.seek(part="TRO")
+    view.canvas.grab()
+    assert picked.args == ["fish", "trout"] and document.scene_is_current
+    assert [dots.hollow for dots in view.canvas.panels[0]._marks.drawing.dots] == [False, True]
