@@ -1,147 +1,140 @@
-"""Import a word list: preview it, and choose the layout, the columns and the rows."""
+"""Import a word list: preview it, settle how it is read, and cut it to a branch and a depth."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QComboBox,
-    QFormLayout,
-    QHBoxLayout,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QPushButton, QSpinBox, QWidget
 
+from ...engine.base import limits
 from ...engine.concepts import sources
-from ...engine.concepts.importers.draft import Ambiguous, Choices, Imported, TableShape
-from ...engine.concepts.importers.layouts import LAYOUTS
+from ...engine.concepts.importers.cut import cut
+from ...engine.concepts.importers.doubts import Doubtful
+from ...engine.concepts.importers.draft import Ambiguous, Choices, Imported
+from ...engine.scenes.labels import shortened
 from ..document import Document
-from ..widgets.style import label
-from ..widgets.tables import plain_table
+from ..widgets.style import label, menu_text
 from ..work.background import Background, Failure
+from .asking import ask_open_path
+from .chooser import choose_concept
 from .preview import PreviewDialog
-
-_ROLES = ("not used", "words", "category")
-_MOST_COLUMNS = 200
+from .table_choices import TableChoices, narrow_combo
 
 
 class ImportDialog(PreviewDialog):
     def __init__(self, parent: QWidget, document: Document, background: Background, path: Path) -> None:
         super().__init__(parent, f"Import {path.name}", document, background)
         self._path = path
-        self._chosen = Choices()
-        self._shape = TableShape()
-        self.sheet, self.layout_choice = (
-            QComboBox(placeholderText="Choose a sheet"),
-            QComboBox(placeholderText="Choose a layout"),
-        )
-        self.layout_choice.addItems([entry.title for entry in LAYOUTS.values()])
-        self.header = QComboBox(placeholderText="Choose what it is")
-        self.header.addItems(["Is data", "Names the columns"])
-        self.filter_column, self.filter_value = QComboBox(), QComboBox(enabled=False, maxVisibleItems=20)
-        for combo in (self.filter_column, self.filter_value):
-            combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.cells = QTableWidget(editTriggers=QAbstractItemView.EditTrigger.NoEditTriggers)
-        plain_table(self.cells)
-        self.roles: list[QComboBox] = []
-        only = QHBoxLayout()
-        only.addWidget(self.filter_column, 1)
-        only.addWidget(self.filter_value, 1)
-        self._form = QFormLayout()
-        for title, field in (
-            ("Sheet", self.sheet),
-            ("Layout", self.layout_choice),
-            ("First row", self.header),
-            ("Rows", only),
-        ):
-            self._form.addRow(title, field)
-        self._form.setRowVisible(self.sheet, False)
-        self.choices.addLayout(self._form)
-        self.choices.addWidget(
-            label("Say what each column holds. Several category columns make levels.", "muted", wrap=True)
-        )
-        self.choices.addWidget(self.cells, 1)
+        self._table_choices = Choices()
+        self._names: str | None = None
+        self._branch: str | None = None
+        self._whole: Imported | None = None
+        """Before the cut, which then needs no second reading."""
+        self.table = TableChoices()
+        self.choices.addWidget(self.table)
         self.side.hide()
+        self.examples = narrow_combo("As they look", "Words", "Texts")
+        self.lowercase = narrow_combo("Lower, if all are capitals", "Lower", "As written")
+        self.branch, self.whole = QPushButton(autoDefault=False), QPushButton("All", autoDefault=False)
+        self.branch.setToolTip("Keep only one concept and those under it. A double click in the tree does the same.")
+        self.levels = QSpinBox(minimum=-1, maximum=limits.DEPTH, value=-1, specialValueText="All")
+        self.levels.setToolTip("The levels to keep below the top. The words of deeper concepts move up.")
+        self.levels.setKeyboardTracking(False)
+        self.as_is, self.name_ids = QCheckBox("This is right"), QPushButton("Names from a file…", autoDefault=False)
+        self._lay_out()
 
-        self.sheet.activated.connect(lambda _: self._read(Choices(sheet=self.sheet.currentText())))
-        self.layout_choice.activated.connect(
-            lambda index: self._change(layout=list(LAYOUTS)[index], words=(), categories=())
+        self.table.changed.connect(self._choose_table)
+        for combo in (self.examples, self.lowercase):
+            combo.activated.connect(lambda _: self._read())
+        self.branch.clicked.connect(self._ask_for_branch)
+        self.whole.clicked.connect(lambda: self._keep(None))
+        self.tree.setExpandsOnDoubleClick(False)
+        self.tree.itemDoubleClicked.connect(lambda item: self._keep(self.concept_at(item)))
+        self.levels.valueChanged.connect(self._cut)
+        self.as_is.clicked.connect(lambda accepted: self._read(accepted))
+        self.name_ids.clicked.connect(self._ask_for_names)
+        self._read()
+
+    def _lay_out(self) -> None:
+        branch, grid = QHBoxLayout(), QGridLayout()
+        branch.addWidget(self.branch, 1)
+        branch.addWidget(self.whole)
+        for row, column, title in ((0, 0, "Entries"), (0, 2, "Case"), (1, 0, "Branch"), (1, 2, "Depth")):
+            grid.addWidget(label(title), row, column)
+        grid.addWidget(self.examples, 0, 1)
+        grid.addWidget(self.lowercase, 0, 3)
+        grid.addLayout(branch, 1, 1)
+        grid.addWidget(self.levels, 1, 3)
+        for column in (1, 3):
+            grid.setColumnStretch(column, 1)
+        self.above_tree.addLayout(grid)
+        self.answers.addWidget(self.name_ids)
+        self.answers.addWidget(self.as_is)
+
+    def _choose_table(self, choices: Choices) -> None:
+        self._table_choices = choices
+        self._read()
+
+    def _read(self, as_is: bool = False) -> None:
+        """A doubtful reading is accepted `as_is` only until another choice is made."""
+        choices = replace(
+            self._table_choices,
+            examples=(None, "words", "texts")[self.examples.currentIndex()],
+            lowercase=(None, True, False)[self.lowercase.currentIndex()],
+            names=self._names,
+            as_is=as_is,
         )
-        self.header.activated.connect(lambda index: self._read(Choices(sheet=self._chosen.sheet, header=bool(index))))
-        self.filter_column.activated.connect(self._choose_filter_column)
-        self.filter_value.activated.connect(self._filter)
-        self._read(self._chosen)
+        self._whole = None
+        self.as_is.setChecked(as_is)
+        self.as_is.setVisible(as_is)
+        self.name_ids.hide()
+        self._show_cut()
+        self.load(lambda: sources.load(self._path, choices), self._show_whole)
 
-    def _read(self, choices: Choices) -> None:
-        self._chosen = choices
-        self.load(lambda: sources.load(self._path, choices))
-
-    def _change(self, **changes: object) -> None:
-        self._read(replace(self._chosen, **{"header": self.header.currentIndex() == 1, **changes}))  # type: ignore[arg-type]
-
-    def _assign_roles(self) -> None:
-        words, categories = (
-            tuple(str(at + 1) for at, box in enumerate(self.roles) if box.currentIndex() == role) for role in (1, 2)
-        )
-        if self._chosen.layout != "edges":  # a higher level has fewer categories
-            counts = {str(at): len(values) for at, values in enumerate(self._shape.values, 1)}
-            categories = tuple(sorted(categories, key=lambda column: counts.get(column, 0)))
-        # Two columns mean the same in `long` and `levels`, so the columns decide unless the layout is another.
-        layout = self._chosen.layout if self._chosen.layout not in ("long", "levels") else None
-        self._change(layout=layout, words=words, categories=categories)
-
-    def _choose_filter_column(self, index: int) -> None:
-        self.filter_value.clear()
-        self.filter_value.setEnabled(index > 0)
-        self.filter_value.addItems(self._shape.values[index - 1] if index else [])
-        self._filter()
-
-    def _filter(self) -> None:
-        column = self.filter_column.currentIndex()
-        self._change(
-            where=((str(column), self.filter_value.currentText()),) if column and self.filter_value.count() else ()
-        )
-
-    def show_result(self, imported: Imported) -> None:
-        super().show_result(imported)
-        if imported.shape and imported.choices:
-            self._show_table(imported.shape, imported.choices)
+    def _show_whole(self, imported: Imported) -> None:
+        self._whole = imported
+        if imported.shape:
+            self.side.show()
+            self.table.show_table(imported.shape, imported.choices)
+        self._keep(self._branch if self._branch in imported.project.hierarchy else None)
 
     def show_failure(self, failure: Failure) -> None:
         super().show_failure(failure)
-        if isinstance(failure.error, Ambiguous):
-            self.notes.setText(failure.error.question)
-            self._show_table(failure.error.shape, self._chosen)
+        if not isinstance(doubt := failure.error, Ambiguous):
+            return
+        self.ask(doubt.question)
+        read = doubt.imported if isinstance(doubt, Doubtful) else None
+        if doubt.shape.columns or doubt.shape.sheets:
+            self.side.show()
+            self.table.show_table(doubt.shape, read and read.choices, header_is_open="--header" in doubt.flags)
+        if read:
+            self.show_tree(read.project.hierarchy)
+            self.as_is.show()
+            self.name_ids.setVisible("--names" in doubt.flags)
 
-    def _show_table(self, shape: TableShape, used: Choices) -> None:
-        self.side.show()
-        self._form.setRowVisible(self.sheet, len(shape.sheets) > 1)
-        self.sheet.clear()
-        self.sheet.addItems(shape.sheets)
-        self.sheet.setCurrentIndex(self.sheet.findText(used.sheet or ""))
-        self.layout_choice.setCurrentIndex(list(LAYOUTS).index(used.layout) if used.layout else -1)
-        self.header.setCurrentIndex(int(shape.has_header))
-        columns = shape.columns[:_MOST_COLUMNS]
-        if shape.columns != self._shape.columns:
-            self.filter_column.clear()
-            self.filter_column.addItems(["All", *(f"Where {name} is" for name in shape.columns[: len(shape.values)])])
-            self.filter_value.clear()
-            self.cells.setRowCount(0)
-            self.cells.setColumnCount(len(columns))
-            self.cells.setHorizontalHeaderLabels(columns)
-            self.cells.setRowCount(1)
-            self.cells.setRowHeight(0, self.sheet.sizeHint().height() + 2)
-            self.roles = [QComboBox() for _ in columns]
-            for at, box in enumerate(self.roles):
-                box.addItems(_ROLES)
-                box.activated.connect(self._assign_roles)
-                self.cells.setCellWidget(0, at, box)
-        self._shape = shape
-        for at, box in enumerate(self.roles):
-            box.setCurrentIndex(1 if str(at + 1) in used.words else 2 if str(at + 1) in used.categories else 0)
-        self.cells.setRowCount(1)
-        self.cells.setRowCount(1 + len(shape.rows))
-        for number, row in enumerate(shape.rows, 1):
-            for at, text in enumerate(row[:_MOST_COLUMNS]):
-                self.cells.setItem(number, at, QTableWidgetItem(text))
+    def _ask_for_names(self) -> None:
+        if path := ask_open_path(self, "A file with an id and its name on each line"):
+            self._names = path
+            self._read()
+
+    def _ask_for_branch(self) -> None:
+        if self._whole and (id := choose_concept(self, "Keep one branch", self._whole.project.hierarchy, ())):
+            self._keep(id)
+
+    def _keep(self, branch: str | None) -> None:
+        self._branch = branch
+        self._cut()
+
+    def _cut(self) -> None:
+        self._show_cut()
+        branch, depth = self._branch, None if self.levels.value() < 0 else self.levels.value()
+        if (whole := self._whole) and branch is None and depth is None:
+            self.stop()
+            self.show_result(whole)
+        elif whole:
+            self.load(lambda: cut(whole, branch, depth))
+
+    def _show_cut(self) -> None:
+        name = self._whole.project.hierarchy[self._branch].name if self._whole and self._branch else None
+        self.branch.setText(menu_text(shortened(name)) if name else "Choose…")
+        self.branch.setEnabled(bool(self._whole))
+        self.whole.setEnabled(bool(name))

@@ -67,7 +67,7 @@ class WordNetDialog(PreviewDialog):
     def _search(self) -> None:
         self._stop_searching()
         text = self.search.text().strip()
-        self.notes.setText("Searching…")
+        self.ask("Searching…")
 
         def find(_: Task) -> list[Synset]:
             return wordnet().search(text) if text else [wordnet().describe(wordnet().rows[name]) for name in _STARTS]
@@ -77,8 +77,7 @@ class WordNetDialog(PreviewDialog):
     def _show_found(self, synsets: list[Synset]) -> None:
         self.found.clear()
         self.tree.clear()
-        self.ok.setEnabled(False)
-        self.notes.setText("WordNet has no such noun or verb. Try its singular or infinitive.")
+        self.ask("WordNet has no such noun or verb. Try its singular or infinitive.")
         self.found.addTopLevelItems(
             [QTreeWidgetItem([s.name, f"{s.size:,}", s.parent, ", ".join(s.lemmas[1:])]) for s in synsets]
         )

@@ -57,6 +57,8 @@ class TableShape:
     has_header: bool = False
     values: tuple[tuple[str, ...], ...] = ()
     """For the first columns, the values that rows can be filtered by."""
+    also_read: tuple[int, ...] = ()
+    """Columns, from 0, that the layout reads of its own accord, such as one of flags."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ class Ambiguous(InputError):
 
     def __init__(self, question: str, flags: str, shape: TableShape) -> None:
         super().__init__(f"{question} {flags}")
-        self.question = question
+        self.question, self.flags = question, flags
         self.shape = shape
 
 

@@ -31,7 +31,8 @@ def read_table(
         numbers=tuple(str(at + 1) for at in plan.numbers),
         group_by="" if plan.group is None else str(plan.group + 1),
     )
-    return replace(draft.finish(), choices=chosen, shape=grid.shape())
+    shape = replace(grid.shape(), also_read=(*plan.others, *plan.span))
+    return replace(draft.finish(), choices=chosen, shape=shape)
 
 
 def find_plan(grid: Grid, file: str) -> Plan:
