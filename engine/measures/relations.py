@@ -71,9 +71,8 @@ def chain_relation(grandparent: str, parent: str, child: str) -> Relation:
 
 def relations_in(study: Study, parent: str, children: Sequence[str], uncle: str | None = None) -> list[Relation]:
     """Relations a to d within one family. `uncle` is the parent's sibling for relation c."""
-    hierarchy = study.hierarchy
     pairs = [Term(second, first) for first, second in combinations(children, 2)]
-    grandparents = hierarchy[parent].parents
+    grandparents = study.with_vectors(study.hierarchy[parent].parents)
     return [
         *(child_relation(parent, child) for child in children),
         *(child_relation(grandparent, parent) for grandparent in grandparents),

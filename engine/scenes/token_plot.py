@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..measures.views.results import Named
+from .labels import shortened
 from .marks import span
 from .scene import Axis, Cloud, Key, Mark, Panel, Points
 
@@ -19,19 +20,21 @@ def concept_keys(concepts: Sequence[Named], most: int = 12) -> list[Key]:
     return [Key(concept.name, concept.colour) for concept in concepts] if len(concepts) <= most else []
 
 
-def token_keys(plots: Sequence["TokenPlot"]) -> list[Key]:
+def token_keys(plots: Sequence["TokenPlot"], fit: str) -> list[Key]:
     sampled = any(tokens.sampled for plot in plots for tokens in plot.tokens)
     held = [Key("held out", "ink"), Key("fitted", "muted", "ring")] if plots[0].holds_out else []
-    return [*held, Key("vocabulary", "muted", "band"), *([Key("large concepts sampled", "muted")] if sampled else [])]
+    cloud = [Key("vocabulary", "muted", "band")] if plots[0].examples == "words" else []
+    return [*held, *cloud, *([Key("large concepts sampled", "muted")] if sampled else []), Key(fit, "muted", "text")]
 
 
 def token_panel(plot: "TokenPlot", title: str, marks: Sequence[Mark], x: str = "", y: str = "") -> Panel:
     """The cloud, the tokens, and then `marks`. Held-out words are solid and lie on top."""
-    under: list[Mark] = [Cloud(plot.cloud, plot.label, plot.step)]
+    under: list[Mark] = [Cloud(plot.cloud, plot.label, plot.step)] if plot.examples == "words" else []
     for tokens in plot.tokens:
         hollow = plot.holds_out and not tokens.held_out
         size, opacity = (4.5, 0.55) if hollow else (4.5, 0.6) if tokens.faint else (6.5, 0.9)
-        under.append(Points(tokens.positions, tokens.concept.colour, size, hollow, opacity, tokens.labels))
+        labels = [shortened(label, 40) for label in tokens.labels]
+        under.append(Points(tokens.positions, tokens.concept.colour, size, hollow, opacity, labels, tips=tokens.labels))
     return Panel(title, [*under, *marks], (0, 1, 0, 1), Axis(x), Axis(y), square=True, link="tokens")
 
 

@@ -10,7 +10,7 @@ from ...base.errors import NothingToShow
 from ..relations import Relation, Term, control_vectors, many_cosines, relations_under
 from ..study import Study
 from .options import ViewOptions
-from .selection import branch, control_title
+from .selection import CENTRED, branch, control_title
 
 
 class Options(ViewOptions):
@@ -40,7 +40,9 @@ def measure(study: Study, options: Options) -> Dimension:
     ids = study.with_vectors(branch(study, options.selection))
     within, under = set(ids), relations_under(study, ids)
     if not under:
-        raise NothingToShow("Select a parent whose children have at least 3 tokens each.")
+        raise NothingToShow(
+            "Select a parent whose children have at least 3 tokens each." + f" {CENTRED}" * study.reads_texts
+        )
     neighbours = [
         (parent, *pair)
         for parent in ids

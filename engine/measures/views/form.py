@@ -133,7 +133,10 @@ class Form:
         self.set(concepts=tuple(ticked))
 
     def family(self, least: int, usual: int) -> tuple[str | None, list[str]]:
-        """A parent, and the ticked ones among its children. It is the family nearest the selection."""
+        """A parent, and the ticked ones among its children. It is the family nearest the selection.
+
+        A parent without a vector, such as one that holds every text, is None.
+        """
         study = self.study
         if self.strict and (lacking := [id for id in self.chosen if id not in self.usable]):
             raise NothingToShow(f"{study.name(lacking[0])} has too few tokens for a vector. {more_words(study)}")
@@ -146,6 +149,7 @@ class Form:
         if not ticked:
             ranked = sorted(children, key=lambda id: (id != self.selection, -len(study.words[id])))
             ticked = [id for id in children if id in ranked[:usual]]
+        parent = parent if parent and study.with_vectors([parent]) else None
         self.tick(children, ticked)
         self.set(parent=parent)
         if len(children) < least:

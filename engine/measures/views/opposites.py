@@ -24,6 +24,10 @@ class Options(ViewOptions):
 
     @classmethod
     def settle(cls, form: Form) -> None:
+        if form.study.reads_texts:
+            raise NothingToShow(
+                "Texts are centred on their mean, which makes opposites of any two halves. This view needs words."
+            )
         _, family = nearest_family(form.study, form.selection, 2)
         usual = list(dict.fromkeys([*form.chosen, *{form.selection}.intersection(family), *family, *form.usable]))
         if len(usual) < 2:

@@ -14,7 +14,7 @@ from ..relations import Relation, Term, control_range, relations_in
 from ..study import Study
 from .form import Form
 from .options import option
-from .selection import control_title, nearest_family, other_study
+from .selection import CENTRED, control_title, nearest_family, other_study, own_title
 from .token_plot import Fit, HoldingOut, Projection, TokenPlot, control_fit, fit_caption, real_fit, token_plots
 
 _MOST_CHILDREN = 30
@@ -30,6 +30,13 @@ class Options(HoldingOut):
 
     @classmethod
     def settle(cls, form: Form) -> None:
+        study = form.study
+        if study.reads_texts and not form.chosen and form.family(least=1, usual=6)[0] is None:
+            # The parent holds every text, and so has no vector. Look one level down, or else plot two children.
+            if lower := next((id for id in form.usable if study.with_vectors(study.hierarchy.children(id))), None):
+                form.selection = lower
+            else:
+                form.default("plot", "pair")
         if form.options.plot == "pair":
             parent, shown = form.family(least=1, usual=2)
             if form.concept("x", shown[-1]) == form.concept("y", parent or shown[0]):
@@ -37,14 +44,15 @@ class Options(HoldingOut):
             return
         parent, children = form.family(least=1, usual=6)
         if parent is None:
-            raise NothingToShow("The relations are between a parent and its children. Put these under one parent.")
+            cure = CENTRED if study.reads_texts else "Put these under one parent."
+            raise NothingToShow(f"The relations are between a parent and its children. {cure}")
         if len(children) > _MOST_CHILDREN:
             raise NothingToShow(f"Tick at most {_MOST_CHILDREN} concepts: relations b and c grow with their square.")
-        if uncles := form.study.with_vectors(form.study.siblings(parent)):
+        if uncles := study.with_vectors(study.siblings(parent)):
             form.concept("against", uncles[0], uncles)
         if len(uncles) < 2:
             form.hide("against")
-        relations = relations_in(form.study, parent, children, form.options.against)
+        relations = relations_in(study, parent, children, form.options.against)
         usual = next((each for each in relations if each.second.head == form.selection != parent), relations[0])
         keys = {each.kind: each.key for each in reversed(relations)} | {each.key: each.key for each in relations}
         form.set(relation=keys[form.choose("relation", dict(zip(keys, keys)), usual.key)])
@@ -138,7 +146,7 @@ def _relation_sides(study: Study, options: Options, relation: Relation) -> list[
         )
         return _in_space(fit.checked(), shown) if spatial else _in_plane(fit.checked(), shown)
 
-    real = side(study.project.name, study, relation, options.concepts)
+    real = side(own_title(study), study, relation, options.concepts)
     if (beside := other_study(study, options.beside)) is None:
         return [real, side(None, study, relation, options.concepts)]
     title, other = beside
@@ -151,7 +159,7 @@ def _relation_sides(study: Study, options: Options, relation: Relation) -> list[
 def _counterpart(study: Study, kind: str) -> tuple[Relation, Sequence[str]] | None:
     """Another project's first relation of this kind, and the children of its family."""
     for parent in study.hierarchy.order:
-        if children := study.with_vectors(study.hierarchy.children(parent))[:2]:
+        if study.with_vectors([parent]) and (children := study.with_vectors(study.hierarchy.children(parent))[:2]):
             uncle = next(iter(study.with_vectors(study.siblings(parent))), None)
             for relation in relations_in(study, parent, children, uncle):
                 if relation.kind == kind:
@@ -191,11 +199,15 @@ def _pair_sides(study: Study, options: Options) -> list[tuple[Projection, Span]]
         span = Span(float(cosines(fit.vectors[x], fit.vectors[y])), along=(within.name(x), within.name(y)))
         return Projection(fit, axes, shown, faint), span
 
-    real = side(study.project.name, study, x, y, shown)
+    real = side(own_title(study), study, x, y, shown)
     title, other = other_study(study, options.beside) or (None, study)
     if other.hierarchy is not study.hierarchy:
         top, theirs = nearest_family(other, None, 2)
         if len(theirs) < 2:
             raise NothingToShow(f"{title} has no two siblings with vectors. Choose another second panel.")
-        shown, x, y = theirs[: max(2, len(shown))], theirs[1], top if top and y == options.parent else theirs[0]
+        shown, x, y = (
+            theirs[: max(2, len(shown))],
+            theirs[1],
+            top if top and y == options.parent and other.with_vectors([top]) else theirs[0],
+        )
     return [real, side(title, other, x, y, shown)]

@@ -16,9 +16,10 @@ from ...spaces.space import Space
 from ..controls import Sample
 from ..relations import one_draw
 from ..study import Study, estimate, merged_words
+from .form import Form
 from .options import ViewOptions, option
 from .results import Named
-from .selection import branch, control_title, more_words, named, other_study
+from .selection import branch, control_title, examples_noun, more_words, named, other_study, own_title
 
 _SPLITS = {"word": "By word", "token": "By token, as in the paper (leaks)"}
 _RANDOM_TOKENS = 1000
@@ -28,6 +29,12 @@ class Options(ViewOptions):
     BESIDE = "any"
 
     split: str = option("Split", "By token, dog is fitted and Dogs is held out.", "word", choices=_SPLITS)
+
+    @classmethod
+    def settle(cls, form: Form) -> None:
+        if form.study.reads_texts:
+            form.choose("split", {"word": "By text"})
+            form.hide("split")
 
 
 class Side(NamedTuple):
@@ -44,10 +51,12 @@ class Projections:
     sides: tuple[Side, Side]
     split: str
     beside_redealt: bool
+    examples: str
 
 
 def measure(study: Study, options: Options) -> Projections:
     ids, by_token = options.concepts or branch(study, options.selection), options.split == "token"
+    ids = study.with_vectors(ids) if study.reads_texts else ids
 
     def side(title: str, within: Study, ids: Sequence[str], sample: Sample | None = None) -> Side:
         space, words = (sample.space, sample.words) if sample else (within.space, within.words)
@@ -57,15 +66,16 @@ def measure(study: Study, options: Options) -> Projections:
         ]
         return Side(title, tuple(named(within, id) for id in ids), values, float(np.median(leaves)) if leaves else None)
 
-    real = side(study.project.name, study, ids)
-    if not np.isfinite(real.projections[:, 1, 0]).any():
+    if not ids or not np.isfinite((real := side(own_title(study), study, ids)).projections[:, 1, 0]).any():
         raise NothingToShow(f"No concept here has enough words to hold some out. {more_words(study)}")
     if second := other_study(study, options.beside):
         title, other = second
         beside = side(title, other, ids if other.hierarchy is study.hierarchy else other.hierarchy.order)
     else:
         beside = side(f"Control: {control_title(study)}", study, ids, one_draw(study, ids))
-    return Projections((real, beside), options.split, not second and study.settings.control == "redealt")
+    return Projections(
+        (real, beside), options.split, not second and study.settings.control == "redealt", examples_noun(study)
+    )
 
 
 @remembered

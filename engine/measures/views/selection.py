@@ -18,7 +18,20 @@ def named(study: Study, id: str) -> Named:
 
 
 def control_title(study: Study) -> str:
-    return CONTROLS[study.settings.control].title
+    return CONTROLS[study.settings.control].title.replace("dealt words", f"dealt {examples_noun(study)}")
+
+
+def own_title(study: Study) -> str:
+    """The title of the panel that shows the project itself."""
+    name = study.project.name
+    return name if name not in ("", Project.name) else f"Your {examples_noun(study)}"
+
+
+CENTRED = "Texts are centred on their mean, so a concept that holds them all has no direction."
+
+
+def examples_noun(study: Study) -> str:
+    return "texts" if study.reads_texts else "words"
 
 
 def more_words(study: Study) -> str:
@@ -54,9 +67,10 @@ def other_study(study: Study, beside: str) -> tuple[str, Study] | None:
     if kind == "project":
         project = read_project(value)
         # Another project keeps its own word forms, and is otherwise analysed as this one is.
-        shared = {key: setting for key, setting in study.settings if key not in ("forms", "language")}
+        own = ("forms", "language", *["examples"] * (not study.reads_texts))
+        shared = {key: setting for key, setting in study.settings if key not in own}
         project = replace(project, settings=project.settings.model_copy(update=shared))
-        return project.name, Study(project, study.opener, study.task)
+        return own_title(other := Study(project, study.opener, study.task)), other
     if kind not in ("model", "product"):
         raise InputError(f"The second panel cannot show “{beside}”. Give project:FILE, model:ID or product:NAME.")
     return Path(value).name if kind == "model" else f"{value.capitalize()} inner product", study.varied(**{kind: value})

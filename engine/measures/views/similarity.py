@@ -19,7 +19,7 @@ from ..relations import control_vectors
 from ..study import Study
 from .options import ViewOptions
 from .results import Named
-from .selection import branch, control_title, named, other_study
+from .selection import branch, control_title, examples_noun, named, other_study
 
 _MOST_CONCEPTS = 2000
 
@@ -46,6 +46,7 @@ class Similarity:
     """Its cophenetic correlation with the user's tree. None where that is flat."""
     agreement_beside: float | None
     left_out: int
+    examples: str
 
 
 def measure(study: Study, options: Options) -> Similarity:
@@ -70,7 +71,9 @@ def measure(study: Study, options: Options) -> Similarity:
     linkage, agreement = implied_tree(own.values[among], distances[among])
     rival = implied_tree(beside.values[among], distances[among])[1] if beside.concepts == own.concepts else None
     named_leaves = tuple(own.concepts[place] for place in leaves)
-    return Similarity(own, beside, distances, named_leaves, linkage, agreement, rival, len(wanted) - len(ids))
+    return Similarity(
+        own, beside, distances, named_leaves, linkage, agreement, rival, len(wanted) - len(ids), examples_noun(study)
+    )
 
 
 def _cosines(title: str, study: Study, ids: Sequence[str], vectors: Tensor) -> Cosines:

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 
 from ...base.errors import NothingToShow
+from ...geometry.linalg import unit
 from ...geometry.relations import angle_to_simplex, edge_lengths, edge_spread, normal_foot, simplex_axes
 from ..relations import DrawnVectors, control_range
 from ..study import Study
 from .form import Form
-from .selection import control_title, nearest_family, other_study
+from .selection import control_title, nearest_family, other_study, own_title
 from .token_plot import (
     Fit,
     HoldingOut,
@@ -31,7 +32,8 @@ _MOST_VERTICES = 200
 class Options(HoldingOut):
     @classmethod
     def settle(cls, form: Form) -> None:
-        if len(form.family(least=3, usual=3)[1]) > _MOST_VERTICES:
+        least = 2 if form.study.reads_texts else 3  # texts often come as two kinds
+        if len(form.family(least, usual=3)[1]) > _MOST_VERTICES:
             raise NothingToShow(f"Tick at most {_MOST_VERTICES} concepts.")
 
 
@@ -84,19 +86,24 @@ def measure(study: Study, options: Options) -> Simplex:
 def _sides(study: Study, options: Options) -> list[tuple[Fit, str | None, list[str]]]:
     ids, parent, held_out = list(options.concepts), options.parent, options.held_out
     above = [parent] if parent else []
-    real = real_fit(study.project.name, study, [*ids, *above], held_out), parent, ids
+    real = real_fit(own_title(study), study, [*ids, *above], held_out), parent, ids
     if (beside := other_study(study, options.beside)) is None:
         return [real, (control_fit(study, [*ids, *above], above, held_out), parent, ids)]
-    title, other = beside
-    top, theirs = (parent, ids) if other.hierarchy is study.hierarchy else nearest_family(other, None, 3)
-    if len(theirs := theirs[: len(ids)]) < 3:
-        raise NothingToShow(f"{title} has no three siblings with vectors. Choose another second panel.")
+    (title, other), least = beside, min(3, len(ids))
+    top, theirs = (parent, ids) if other.hierarchy is study.hierarchy else nearest_family(other, None, least)
+    top = top if top and other.with_vectors([top]) else None
+    if len(theirs := theirs[: len(ids)]) < least:
+        raise NothingToShow(f"{title} has no {least} siblings with vectors. Choose another second panel.")
     return [real, (real_fit(title, other, [*theirs, *([top] if top else [])], held_out), top, theirs)]
 
 
 def _project(fit: Fit, parent: str | None, ids: Sequence[str]) -> tuple[Projection, Corners]:
     vertices = fit.checked().stack(ids)
-    axes, share = simplex_axes(vertices)
+    if len(ids) == 2:
+        along = unit(vertices[1] - vertices[0])
+        axes, share = torch.stack([along, fit.residual_axis(ids, along)]), 1.0
+    else:
+        axes, share = simplex_axes(vertices)
     return Projection(fit, axes, ids), Corners(
         tuple(ids),
         parent,

@@ -12,7 +12,7 @@ from ...base.errors import NothingToShow
 from ...base.memory import remembered
 from ...base.seeds import generator
 from ...concepts.words import Word, merge_variants, tokens_of
-from ...geometry.linalg import unit
+from ...geometry.linalg import principal_axes, unit
 from ...geometry.statistics import class_separation
 from ...spaces.space import Space
 from ..controls import Sample
@@ -20,7 +20,7 @@ from ..relations import hold_out, one_draw
 from ..study import Study, estimate, fitted_words
 from .options import ViewOptions, option
 from .results import ONLY_DRAWN, Named
-from .selection import control_title, named
+from .selection import control_title, examples_noun, named
 
 _INSTANT_NUMBERS = 8_000_000
 _MOST_POINTS = 600
@@ -55,6 +55,8 @@ class TokenPlot:
     """Each concept's vector along the axes."""
     tokens: tuple[Tokens, ...]
     holds_out: bool
+    examples: str
+    """Words or texts."""
     cloud: np.ndarray = field(repr=False, metadata=ONLY_DRAWN)
     """Every `step`th row of the vocabulary."""
     step: int = field(repr=False, metadata=ONLY_DRAWN)
@@ -112,6 +114,12 @@ class Fit:
                     labels = tuple(map(self.sample.label, shown))
                     groups.append(Tokens(named(self.study, id), held, id in faint, shown != tokens, positions, labels))
         return tuple(groups)
+
+    def residual_axis(self, ids: Sequence[str], axis: Tensor) -> Tensor:
+        """The direction across `axis` in which the fitted words vary most."""
+        fitted = tokens_of(word for id in ids for word in self.words[id] if word.text not in self.held)
+        rows = self.sample.space.whitened(fitted[:: 1 + len(fitted) // _MOST_POINTS])
+        return principal_axes(rows - (rows @ axis)[:, None] * axis, 1)[0][0]
 
     def separation(self, ids: Sequence[str]) -> Separation | None:
         merged = merge_variants(word for id in ids for word in self.words[id] if word.text in self.held)
@@ -202,6 +210,7 @@ def _plot(projection: Projection, cloud: np.ndarray, step: int) -> TokenPlot:
         (fit.stack(list(fit.vectors)) @ axes.T).cpu().numpy(),
         fit.tokens(shown, axes, faint),
         bool(fit.held),
+        examples_noun(fit.study),
         cloud,
         step,
         fit.sample.space.label,

@@ -11,7 +11,7 @@ from ..relations import Relation, control_vectors, many_cosines, relations_under
 from ..study import Study
 from .options import ViewOptions, option
 from .results import Named
-from .selection import branch, named
+from .selection import CENTRED, branch, named
 
 _FITS = {"split": "Split, as in the paper", "whole": "Whole"}
 _CLAIMS = {"a": "parent ⊥ child − parent", "d": "parent − grandparent ⊥ child − parent"}
@@ -43,8 +43,9 @@ class WholeTree:
 
 def branch_relations(study: Study, selection: str) -> tuple[list[str], dict[str, list[Relation]]]:
     ids = branch(study, selection)
+    ids = study.with_vectors(ids) if study.reads_texts else ids
     if not (relations := relations_under(study, ids)):
-        raise NothingToShow("Select a concept that has children.")
+        raise NothingToShow("Select a concept that has children." + f" {CENTRED}" * study.reads_texts)
     return ids, relations
 
 

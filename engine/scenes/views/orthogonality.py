@@ -19,16 +19,16 @@ def draw(result: "Orthogonality") -> Scene:
     if not result.plots:
         return Scene(table=table)
     return Scene(
-        at_one_scale([_panel(*side, result.plot_fit) for side in zip(result.plots, result.spans)]),
+        at_one_scale([_panel(*side) for side in zip(result.plots, result.spans)]),
         sentence,
         table,
-        [*concept_keys(result.plots[0].concepts), *token_keys(result.plots)],
+        [*concept_keys(result.plots[0].concepts), *token_keys(result.plots, result.plot_fit)],
         camera=Camera(azimuth=40, elevation=16),
         answer=answer,
     )
 
 
-def _panel(plot: "TokenPlot", span: "Span", caption: str) -> Panel:
+def _panel(plot: "TokenPlot", span: "Span") -> Panel:
     marks: list[Mark] = []
     for (_, name, colour), tip in zip(plot.concepts, plot.places):
         marks += [Arrow(0 * tip, tip, colour), Points(tip[None], colour, 0.1), Label(tip, name, colour)]
@@ -36,7 +36,8 @@ def _panel(plot: "TokenPlot", span: "Span", caption: str) -> Panel:
     for one, corner, other in (map(plot.place, angle) for angle in span.angles):
         marks += _corner(corner, one - corner, other - corner)
     along = (f"along {span.along[0]}", f"along the rest of {span.along[1]}") if span.along else ()
-    return token_panel(plot, f"{plot.title}, cos {signed(span.cosine)} ({caption})", marks, *along)
+    cosine = f"cos {signed(span.cosine)}" + " on 70%" * plot.holds_out
+    return token_panel(plot, f"{plot.title}, {cosine}", marks, *along)
 
 
 def _corner(corner: np.ndarray, one: np.ndarray, other: np.ndarray) -> list[Mark]:
@@ -53,37 +54,39 @@ def _corner(corner: np.ndarray, one: np.ndarray, other: np.ndarray) -> list[Mark
 def _relations(result: "Orthogonality") -> tuple[Table, str, str]:
     rows, sentence, answer = [], "", ""
     for claim in result.claims:
-        cell, reading, detail = _against_control(claim, result.control)
+        cell, reading, meaning = _against_control(claim, result.control)
         cells = claim.kind, claim.text, claim.cosine if cell else None, cell, reading
         rows.append(Row(cells, Pick("option", "relation", claim.key)))
         if claim.key == result.plotted:
-            sentence = f"{claim.text}, {result.fit} fit with no words held out: {detail}"
-            answer = f"This corner is {reading}." if isinstance(cell, Strip) else f"{reading.capitalize()}"
-    if result.plots and result.plots[0].holds_out:
-        sentence += " The pictures are fitted on 70% of the words, so their cosines differ a little from the table's."
-    columns = ("", "Claim", "Cosine, all words", "Control's range", "Reading")
-    return Table(columns, rows, shown=True, current=Pick("option", "relation", result.plotted)), sentence, answer
+            answer, sentence = meaning, claim.text
+            if isinstance(cell, Strip):
+                lesson = (
+                    "That holds for this control alone" if reading == "squarer" else "That is no evidence for the tree"
+                )
+                sentence += (
+                    f" has cosine {signed(claim.cosine, 3)} ({result.fit} fit, nothing held out), and the control "
+                )
+                sentence += f"{cell.text} in {len(cell.null)} draws. {lesson}."
+    columns = ("", "Claim", "Cosine on 100%", "Control's range", "Reading")
+    helps = {columns[2]: "With nothing held out. Zero is a right angle.", "Reading": "The angle, beside the control's."}
+    return Table(columns, rows, True, Pick("option", "relation", result.plotted), helps), sentence, answer
 
 
 def _against_control(claim: "Claim", control: str) -> tuple[Cell, str, str]:
-    """A claim's cell in the table, its reading, and that reading with its numbers."""
+    """A claim's cell in the table, its reading in a word, and the same as a sentence."""
     if not np.isfinite(cosine := claim.cosine):
-        reading = "no difference vector: two of the concepts have the same tokens, or one has too few"
-        return None, reading, f"{reading}."
-    if claim.null is None or not len(null := claim.null[np.isfinite(claim.null)]):
-        reading = "drawing the control…" if claim.null is None else "the control gives no angle"
-        return "…", reading, f"cosine {signed(cosine, 3)}; {reading}"
+        return None, "no angle", "There is no angle: two of the concepts have the same tokens, or one has too few."
+    if claim.null is None:
+        return "…", "…", "Drawing the control…"
+    if not len(null := claim.null[np.isfinite(claim.null)]):
+        return "none", "no control", "The control gives no angle to compare with."
     low, high = float(null.min()), float(null.max())
-    lesson = "So this angle is no evidence for the hierarchy."
-    if low - 1e-6 <= cosine <= high + 1e-6:
-        reading = f"as right-angled as with {control}"
-    elif abs(cosine) < abs(np.median(null)):
-        reading, lesson = f"more right-angled than with {control}", "That holds for this control alone: try the others."
-    else:
-        reading = f"less right-angled than with {control}"
     numbers: dict[str, float | None] = {"low": low, "high": high, "draws": len(null)}
     strip = Strip(f"{signed(low)} to {signed(high)}", cosine, null, "ink", numbers)
-    return strip, reading, f"cosine {signed(cosine, 3)}, {reading} ({strip.text} in {len(null)} draws). {lesson}"
+    if low - 1e-6 <= cosine <= high + 1e-6:
+        return strip, "as square", f"This corner is just as square with {control}."
+    reading = "squarer" if abs(cosine) < abs(np.median(null)) else "less square"
+    return strip, reading, f"This corner is {reading} than with {control}."
 
 
 def _pair(result: "Orthogonality") -> tuple[Table, str, str]:
@@ -92,9 +95,10 @@ def _pair(result: "Orthogonality") -> tuple[Table, str, str]:
         for plot in result.plots
         for concept, place in zip(plot.concepts, plot.places)
     ]
-    sentence = "The axes are made from the fitted words, so those spread along them on both sides. "
-    held_out = result.plots[0].holds_out
-    sentence += "Only the held-out words can differ." if held_out else "Hold out some words to see what generalises."
+    examples, held_out = result.plots[0].examples, result.plots[0].holds_out
+    sentence = f"The axes are made from the fitted {examples}, so those spread along them on both sides. "
+    sentence += f"Only the held-out {examples} can differ." if held_out else "Hold out some to see what generalises."
+    sentence += " Texts are centred on their mean, which pushes their concepts apart." * (examples == "texts")
     left, right = (f"{np.degrees(np.arccos(np.clip(span.cosine, -1, 1))):.0f}°" for span in result.spans)
     answer = f"{' and '.join(result.spans[0].along)} stand at {left}, against {right} on the right."
     return Table(("panel", "concept", "x", "y"), rows), sentence, answer

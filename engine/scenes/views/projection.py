@@ -16,7 +16,8 @@ _KINDS = (Key("fitted", "muted", "ring"), Key("held out", "accent"), Key("random
 
 
 def draw(result: "Projections") -> Scene:
-    sides = result.sides
+    sides, texts = result.sides, result.examples == "texts"
+    kinds = (*_KINDS[:2], _KINDS[2]._replace(text="any text")) if texts else _KINDS
     # A control's short vector can have a huge deviation, which must not set the scale.
     ends = [s.projections[..., 0] + sign * s.projections[..., 1].clip(max=0.5) for s in sides for sign in (-1, 1)]
     reach, link = span([[0, 1], *ends], 0.04), "same" * (sides[0].concepts == sides[1].concepts)
@@ -25,21 +26,25 @@ def draw(result: "Projections") -> Scene:
         for side in sides
         for concept, values in zip(side.concepts, side.projections)
     ]
-    left, right = ("nothing" if side.median_leaf is None else f"{side.median_leaf:z.2f}" for side in sides)
+    left, right = (
+        "nothing" if side.median_leaf is None else f"{side.median_leaf:z.2f}".replace("-", "−") for side in sides
+    )
     caveat = (
         "This split leaks: other spellings of a held-out token are in the fit, so even random lists score well."
         if result.split == "token"
+        else "Centring on all the texts pushes held-out ones below 0 where there is no signal, which is no evidence."
+        if texts
         else "Re-dealt words keep what their parent shares, so it is the gap that shows a category."
         if result.beside_redealt
         else "Fitted words reach 1 for any list."
     )
-    columns = ("panel", "concept", *(f"{kind.text} {number}" for kind in _KINDS for number in ("mean", "sd")))
+    columns = ("panel", "concept", *(f"{kind.text} {number}" for kind in kinds for number in ("mean", "sd")))
     return Scene(
-        [_panel(side, result.split, reach, link) for side in sides],
-        f"Those are the held-out words of the median leaf. The paper expects 1, and 0 for random words. {caveat}",
+        [_panel(side, "text" if texts else result.split, reach, link) for side in sides],
+        f"That is the median leaf. The paper expects 1 for held-out {result.examples}, and 0 for others. {caveat}",
         Table(columns, rows),
-        [*_KINDS, Key("± one standard deviation", "muted", "line")],
-        answer=f"New words reach {left} of the way to their concept, against {right} on the right.",
+        [*kinds, Key("± one standard deviation", "muted", "line")],
+        answer=f"New {result.examples} reach {left} of the way to their concept, against {right} on the right.",
     )
 
 

@@ -13,6 +13,11 @@ from ..scene import Axis, Heatmap, Lines, Panel, Pick, Points, Row, Scene, Table
 if TYPE_CHECKING:
     from ...measures.views.similarity import Similarity
 
+_CAVEATS = {
+    "words": "A parent is near its children in any tree, because it holds their words.",
+    "texts": "Texts are centred on their mean, which pushes their concepts apart and leaves the root no vector.",
+}
+
 
 def draw(result: "Similarity") -> Scene:
     own, beside = result.own, result.beside
@@ -29,8 +34,8 @@ def draw(result: "Similarity") -> Scene:
             _heatmap("Nearness in your tree, 1 / (1 + distance)", own.concepts, nearness, 1, "", "tree"),
             _dendrogram(result.leaves, result.linkage),
         ],
-        f"{sentence} A parent is near its children in any tree, because it holds their words."
-        + f" {result.left_out} without a vector are left out." * bool(result.left_out),
+        f"{sentence} {_CAVEATS[result.examples]}"
+        + f" Left out for want of a vector: {result.left_out}." * bool(result.left_out),
         Table(("concept", *names), [Row((name, *row)) for name, row in zip(names, own.values.tolist())]),
         answer=answer,
     )
@@ -39,6 +44,9 @@ def draw(result: "Similarity") -> Scene:
 def _agreement(result: "Similarity") -> tuple[str, str]:
     """The answer, and the same with its method."""
     if result.agreement is None:
+        if len(result.leaves) == 2:
+            (first, second), cosine = result.leaves, 1 - result.linkage[0, 2]
+            return f"{first.name} and {second.name} have cosine {cosine:z.2f}.", "Two concepts make no tree."
         places = np.array([result.own.concepts.index(leaf) for leaf in result.leaves])
         first, second = (result.own.concepts[place].name for place in places[result.linkage[0, :2].astype(int)])
         sentence = "Your tree is flat here, so it has no nesting for the model's tree to agree with."
