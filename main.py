@@ -21,7 +21,7 @@ def window(flags: Namespace) -> None:
 
         run_window(flags.file, flags.device, settings_from(flags))
         return
-    defaults = parse(["analyse", "animals"])
+    defaults = parse(["analyse", "everyday"])
     analyse.run(Namespace(**vars(defaults) | {name: value for name, value in vars(flags).items() if value is not None}))
     print("\nThere is no display, so the window did not open. To get it, run this on a desktop, or over `ssh -X`.")
 
@@ -57,6 +57,13 @@ def run() -> NoReturn:
     # Every file is closed by now. A normal exit would spend half a second unloading torch, and would
     # abort if a cancelled thread were still inside it.
     os._exit(status)
+
+
+def run_window() -> NoReturn:
+    """For the launcher, which on Windows has no console and so no streams for the libraries to write to."""
+    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))
+    sys.argv.insert(1, "window")
+    run()
 
 
 if __name__ == "__main__":
