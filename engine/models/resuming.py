@@ -7,7 +7,7 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
@@ -44,7 +44,7 @@ class Resumable:
         """`trial` resumes without asking first whether the model can."""
         self._model, self._texts = model, texts
         self.length = max(len(text.ids) - text.first for text in texts)
-        self.resumes = (trial or _can_resume(model)) and self._keep_prefixes()
+        self.resumes = (trial or can_resume(model)) and self._keep_prefixes()
         self._seen: list[Tensor] = []
 
         def keep(states: Tensor) -> Tensor:
@@ -61,12 +61,14 @@ class Resumable:
     def _keep_prefixes(self) -> bool:
         """Run what all the texts start with once, then the rest of their prefixes, padded on its left."""
         prefixes = [list(text.ids[: text.first]) for text in self._texts]
-        shared, longest = len(commonprefix(prefixes)), max(map(len, prefixes))  # type: ignore[type-var]
+        shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*prefixes)))
+        longest = max(map(len, prefixes))
         padding = [longest - len(prefix) for prefix in prefixes]
         self._mask = self._tensor(
             [[1] * shared + [0] * n + [1] * (longest - shared - n + self.length) for n in padding]
         )
-        self._positions = (self._mask.cumsum(1) - 1).clamp_min(0)
+        lasts = self._tensor([[len(text.ids) - 1] for text in self._texts])
+        self._positions = (self._mask.cumsum(1) - 1).clamp_min(0).minimum(lasts)
         self._cache: Any = None
         if shared:
             self._cache = getattr(run(self._model, [prefixes[0][:shared]], use_cache=True), "cache", None)
@@ -128,7 +130,7 @@ class Resumable:
 
 
 @remembered
-def _can_resume(model: Model) -> bool:
+def can_resume(model: Model) -> bool:
     """Found by trying: some families pass more than states between blocks, or count padding as distance."""
     texts, last = [Text((10, 11, 12, 13), 2), Text((10, 20, 21, 22, 23, 24, 25), 5)], model.layers - 1
     if model.stream is not None:

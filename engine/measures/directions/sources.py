@@ -41,6 +41,13 @@ def contrast(training: Training) -> Tensor:
     return difference(lda(training), _estimated(training, "lda", training.rival))
 
 
+def mean_difference(training: Training) -> Tensor | None:
+    if not (training.words and training.rival):
+        return None
+    own, other = (training.study.space.whitened(tokens_of(words)) for words in (training.words, training.rival))
+    return own.mean(0) - other.mean(0)
+
+
 def pairs(training: Training) -> Tensor | None:
     if not training.pairs:
         return None

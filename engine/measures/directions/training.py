@@ -45,18 +45,23 @@ class Training:
         return None if vector is None or not vector.any() else Direction(unit(vector), self.study.space, source)
 
     def halves(self, number: int) -> tuple["Training", "Training"]:
-        """Two resamples with nothing in common."""
+        """Two resamples with nothing in common. A group stays whole."""
         random = generator(self.study.settings.seed, f"halves {number}")
-        dealt = {}
+        dealt, side_of = list[dict[str, list]]([{}, {}]), dict[str, int]()
         for name in ("words", "rival", "random", "pairs", "toward_states", "away_states"):
             items = getattr(self, name)
-            dealt[name] = [items[place] for place in random.permutation(len(items))]
-        first, second = (replace(self, **{name: items[side::2] for name, items in dealt.items()}) for side in (0, 1))  # type: ignore[arg-type]
-        return first, second
+            for half in dealt:
+                half[name] = []
+            for turn, place in enumerate(random.permutation(len(items))):
+                group = getattr(items[place], "group", "")
+                dealt[side_of.setdefault(group, len(side_of) % 2) if group else turn % 2][name].append(items[place])
+        return replace(self, **dealt[0]), replace(self, **dealt[1])  # type: ignore[arg-type]
 
 
 def random_words(study: Study, avoiding: Sequence[Word]) -> tuple[list[Word], list[Word]]:
-    """Background words to train on, and others to score with."""
+    """Background words to train on, and others to score with. Texts have no background."""
+    if study.reads_texts:
+        return [], []
     background = background_of(study)
     taken = set(background.places(avoiding).tolist())
     places = [place for place in background.draw(2 * _RANDOM_WORDS, study.settings.seed).tolist() if place not in taken]
@@ -73,6 +78,9 @@ def gather(study: Study, concept: str, inputs: Inputs, held: set[str], random: S
     toward, away = _prompt_states(study, inputs)
     scoring = [study.matches[text].word for text in held]
     rival = fitted(inputs.rival) if inputs.rival else ()
+    if study.reads_texts:  # the probe's other class
+        others = study.words_of([inputs.rival] if inputs.rival else study.siblings(concept))
+        random = [word for word in others if word.text not in held]
     file = vectors_file(inputs.vectors)
     dictionary = _dictionary(study.space, file, inputs.role, study.task) if inputs.vectors else None
     return Training(study, fitted(concept), rival, random, _pairs(study, inputs, scoring), toward, away, dictionary)
@@ -81,6 +89,7 @@ def gather(study: Study, concept: str, inputs: Inputs, held: set[str], random: S
 def _pairs(study: Study, inputs: Inputs, scoring: Sequence[Word]) -> list[tuple[Word, Word]]:
     if not inputs.pairs:
         return []
+    study.need_words("A file of word pairs")
     sections = read_pairs(user_path(inputs.pairs))
     if inputs.section not in sections and (inputs.section or len(sections) > 1):
         raise InputError(f"Choose a section of {Path(inputs.pairs).name}: {', '.join(sections)}.")
@@ -108,7 +117,9 @@ def _prompt_states(study: Study, inputs: Inputs) -> tuple[list[Tensor], list[Ten
 @remembered
 def _last_states(space: Space, spec: SpaceSpec, prompts: tuple[str, ...], task: Task) -> Tensor:
     layer = space.info.layers if space.info.layer is None else space.info.layer
-    found = extract(load_model(spec, space.device, task), prompts, [layer], "{word}", "last", lambda _: task.check())
+    template, pooling = (spec.template, spec.pooling) if spec.texts else ("{word}", "last")
+    entries = [(prompt, 0, len(prompt)) for prompt in prompts] if spec.texts else prompts
+    found = extract(load_model(spec, space.device, task), entries, [layer], template, pooling, lambda _: task.check())
     if (found.lengths <= 0).any():
         raise InputError(f"The prompt “{prompts[found.lengths.argmin()][:40]}” is too long or unreadable. Reword it.")
     return found.states[layer].to(space.device)

@@ -5,6 +5,7 @@ import toys
 from safetensors.torch import save_file
 
 from conceptlens.engine import InputError, Inputs, Session, Task, open_project, score_directions
+from conceptlens.engine.base.registry import SOURCES
 from conceptlens.engine.concepts.words import tokens_of
 from conceptlens.engine.measures.directions.bench import find_direction, held_out_words
 from conceptlens.engine.measures.directions.training import gather
@@ -27,7 +28,7 @@ def test_nothing_is_fitted_on_the_words_that_score_it(planted, tmp_path):
     np.save(tmp_path / "d.npy", np.load(planted) - np.load(planted).mean(0))
     inputs = Inputs(pairs=str(tmp_path / "pairs.txt"), vectors=str(tmp_path / "d.npy"), role="read")
     bench = score_directions(lists, "a", "b", inputs, model=planted)
-    assert len(bench.scores) == 8 and 0 < bench.pairs_used < 70
+    assert len(bench.scores) == len(SOURCES) and 0 < bench.pairs_used < 70
     assert all(abs(score.against_siblings.auc - 0.5) < 0.2 for score in bench.scores.values())
     study = Session("cpu").study(open_project(lists, model=planted), Task())
     held = held_out_words(study, ["a", "b"])

@@ -1,0 +1,1 @@
+"""Whether a model uses a concept: swap it for another inside the model, and watch the behaviour."""

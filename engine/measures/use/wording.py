@@ -1,0 +1,148 @@
+"""A result in words, for the window, the terminal and the methods paragraph."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from ...base.registry import SOURCES
+from .outcome import LEVEL, PER_LAYER, REAL_SHARE, Layer, NextToken, Use
+
+COLUMNS = {
+    "layer": "The swap is at the input of this block.",
+    "decodable": "The AUC with which the direction tells the held-out examples apart.",
+    "recovered": "The share of the gap in behaviour that the swap moves.",
+    "low": "The lower end of its 95% interval.",
+    "high": "The upper end of its 95% interval.",
+    "p": "Against re-dealt training examples, and adjusted for the choice among the layers.",
+    "side effect": "The share of its own gap that the parent's contrast moves by.",
+    "used": "Whether the swap passes the test and recovers a real share.",
+}
+
+
+def cells(layer: Layer) -> tuple[str | int | float | None, ...]:
+    """A row under `COLUMNS`."""
+    numbers = layer.decodable, layer.recovered, *layer.recovered_interval, layer.p, layer.side_effect
+    return layer.layer, *numbers, "yes" if layer.used else "no"
+
+
+def answer(use: Use) -> str:
+    (first, second), best = use.concepts, use.best
+    if use.verdict is None:
+        return f"Swapping {first} and {second} at each layer…"
+    if best is None:
+        return f"No behaviour to test: in this prompt the model does not treat {first} and {second} differently."
+    if use.verdict == "used":
+        return f"Used: swapping {first} and {second} moves the behaviour up to {best.recovered:.0%} of the way."
+    return f"Not shown: no layer's swap of {first} and {second} clearly moves the behaviour."
+
+
+def sentence(use: Use) -> str:
+    """The numbers, and the caveats."""
+    setup, behaviour = use.setup, use.behaviour
+    parts = [
+        f"{_scored(use)} tells {sum(map(len, setup.held_out))} held-out {_kind(use)} apart with AUC "
+        f"{behaviour.effect:.2f} ({_p(behaviour.p)})."
+    ]
+    if use.verdict == "no-behaviour":
+        parts.append(
+            "That is no evidence of a gap, so nothing was swapped. Try a prompt whose answer depends on the concept."
+        )
+    elif use.verdict:
+        parts += [*_findings(use), _side_effect(use)]
+    for entries, why in (
+        (setup.shared, "as they are not one concept's own"),
+        (setup.unusable, "as too long or unknown"),
+    ):
+        if entries:
+            named = ", ".join(entry[:30] for entry in entries[:3]) + ", …" * (len(entries) > 3)
+            parts.append(f"Left out, {why}: {len(entries):,} ({named}).")
+    return " ".join(parts)
+
+
+def _findings(use: Use) -> list[str]:
+    best = use.best
+    assert best is not None
+    low, high = best.recovered_interval
+    most = f"{best.recovered:z.2f} of the gap ({low:z.2f} to {high:z.2f}, {_p(best.p)})"
+    if use.verdict == "not-shown":
+        return [
+            f"The most that {_direction(use)} recovers is {most}, at layer {best.layer}. The model may still use the "
+            "concept along another direction, or at other tokens."
+        ]
+    parts = [
+        f"Swapping {_direction(use)} moves it at {_spans([layer.layer for layer in use.layers if layer.used])}, by up "
+        f"to {most}."
+    ]
+    if idle := [each.layer for each in use.layers if each.decodable_interval[0] > 0.5 and each.recovered < REAL_SHARE]:
+        parts.append(f"At {_spans(idle)} it can be decoded, and yet swapping it does little.")
+    return [*parts, "This holds for this prompt, and does not show which feature of the lists the model reads."]
+
+
+def _side_effect(use: Use) -> str:
+    if use.side_contrast is None or use.best is None:
+        return f"No side effect was measured, as {use.no_side_effect}."
+    most = max(layer.side_effect or 0 for layer in use.layers)
+    return f"Side effect: {' against '.join(use.side_contrast)} moves by at most {most:.2f} of its own gap."
+
+
+def method(use: Use) -> str:
+    """For the methods paragraph."""
+    setup, (first, second) = use.setup, use.concepts
+    held, kind = tuple(map(len, setup.held_out)), _kind(use)
+    text = (
+        f"To test whether {use.model} uses the distinction between {first} and {second}, {held[0]} and {held[1]} of "
+        f"their {setup.listed[0]:,} and {setup.listed[1]:,} {kind} were held out. {_scored(use)} was compared between "
+        f"them by a permutation test (AUC {use.behaviour.effect:.2f}, {_p(use.behaviour.p)})."
+    )
+    if (best := use.best) is None:
+        return f"{text} As there was no gap, nothing was swapped (verdict: no-behaviour)."
+    place = "the start of the reply" if setup.at_reply else "the example's last token"
+    along = "" if use.source == PER_LAYER else f", projected on {_direction(use)},"
+    return (
+        f"{text} At the input of each of the {use.depth} blocks, the mean difference of {setup.trained[0]} and "
+        f"{setup.trained[1]} other {kind}{along} was added to or taken from the state at {place}. A layer counted as "
+        f"used where that recovered at least {REAL_SHARE:g} of the gap, with a 95% bootstrap interval above zero, and "
+        f"its first-order effect exceeded that of permuted training labels at p ≤ {LEVEL:g}, adjusted for the choice "
+        f"among layers by the maximum statistic (verdict: {use.verdict}; {best.recovered:z.2f} recovered at layer "
+        f"{best.layer})."
+    )
+
+
+def next_tokens(tokens: Sequence[NextToken]) -> list[tuple[str, str]]:
+    """Each as it can be read in a line of text, with its probability."""
+    return [
+        (
+            token.strip(" ").replace("\n", "⏎").replace("\t", "⇥").replace("\r", "␍") or "␣",
+            f"{share:.{int(share < 0.095)}%}",
+        )
+        for token, share in tokens
+    ]
+
+
+def _scored(use: Use) -> str:
+    setup = use.setup
+    prompt = setup.prompt.replace("\n", "⏎")
+    where = f"In the reply to “{prompt}”" if setup.chat else f"After “{prompt}”"
+    if setup.answers:
+        return f"{where} the log-probability of “{setup.answers[1]}” against “{setup.answers[0]}”"
+    standing = "the tokens that follow each concept's other texts" if setup.texts else "each concept's other words"
+    return f"{where} the mean logit of {standing}"
+
+
+def _direction(use: Use) -> str:
+    if use.source == PER_LAYER:
+        return "the mean difference"
+    return f"the direction “{SOURCES[use.source].title}” from {use.fitted_in}"
+
+
+def _kind(use: Use) -> str:
+    return "texts" if use.setup.texts else "words"
+
+
+def _p(value: float) -> str:
+    return f"p = {value:.{4 if value < 0.001 else 3}f}"
+
+
+def _spans(layers: Sequence[int]) -> str:
+    runs = [[layer for _, layer in run] for _, run in groupby(enumerate(layers), lambda pair: pair[1] - pair[0])]
+    named = [str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs]
+    return f"layer{'s' * (len(layers) > 1)} {', '.join(named)}"
