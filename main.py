@@ -61,7 +61,7 @@ def run() -> NoReturn:
 
 def run_window() -> NoReturn:
     """For the launcher, which on Windows has no console and so no streams for the libraries to write to."""
-    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))
+    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     sys.argv.insert(1, "window")
     run()
 

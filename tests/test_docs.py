@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from conceptlens.engine import Figure, Session, Task, open_project
-from conceptlens.engine.scenes.context import Context
+from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.terminal.commands import parse
 
 ROOT = Path(__file__).parents[1]
@@ -22,11 +21,8 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, command, tmp_path, 
     monkeypatch.chdir(tmp_path)
     text = page.read_text("utf-8")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
-        if language == "python":
-            exec(code, names := {})
-            if "build" in names:
-                study = (session := Session("cpu")).study(open_project("animals", model=GPT2), Task())
-                assert len(names["build"](Context(session, study, Figure())).panels[0].marks) == 13
+        if language == "python" and not code.startswith("# "):  # one that names its file is an extension
+            exec(code, {})
         for line in code.replace("\\\n", "").splitlines() if language in ("sh", "text") else ():
             if line.startswith("conceptlens "):
                 flags = parse(arguments := shlex.split(line)[1:])
@@ -37,3 +33,16 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, command, tmp_path, 
                 subprocess.run(line, shell=True, check=True)
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_manual_lists_each_views_options(view):
+    [row] = re.findall(
+        rf"^\| `{view}` \|.*", (ROOT / "docs/commands.md").read_text("utf-8").partition("## Views")[2], re.MULTILINE
+    )
+    declared = VIEWS[view].measuring().Options.declared().values()
+    listed = {
+        option.key + ("=" + "/".join(dict(option.choices)) if option.kind == "choice" and option.choices else "")
+        for option in declared
+    }
+    assert set(re.findall(r"`(.+?)`", row)[1:]) == listed

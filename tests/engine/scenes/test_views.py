@@ -33,7 +33,9 @@ def value(scene, panel, measure):
 @pytest.mark.parametrize("view", MATRIX_VIEWS)
 def test_each_view_exports_its_picture_and_numbers(planted, tmp_path, view):
     for suffix in ("png", "csv"):
-        scene = plot("animals", Figure(view=view, width=5, dpi=60), tmp_path / f"f.{suffix}", model=planted)
+        scene = plot(
+            "animals", Figure(view=view, selection="animal", width=5, dpi=60), tmp_path / f"f.{suffix}", model=planted
+        )
     picture = Image.open(tmp_path / "f.png")
     assert picture.width == 300 and np.asarray(picture).std() > 5
     with (tmp_path / "f.csv").open(encoding="utf-8-sig") as file:

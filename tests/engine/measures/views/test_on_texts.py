@@ -1,5 +1,7 @@
 """The geometry's views on texts, which have no vocabulary and no vector for their root."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from toys import words_of
@@ -31,11 +33,9 @@ def test_orthogonality_passes_over_the_parent_that_holds_every_text(tiny_llama):
     nested = {"all": {"good": texts("joy", "surprise"), "bad": texts("anger", "fear")}}
     claims = measure(nested, Figure(view="orthogonality"), model=tiny_llama).claims
     assert {claim.kind for claim in claims} == set("abc") and np.isfinite([claim.cosine for claim in claims]).all()
-    assert (
-        plot(texts("joy", "fear"), Figure(view="orthogonality"), model=tiny_llama)
-        .panels[0]
-        .title.startswith("Your texts")
-    )
+    unnamed = replace(open_project(texts("joy", "fear")), name="Untitled")
+    pair = measure(unnamed, Figure(view="orthogonality"), model=tiny_llama)
+    assert not pair.claims and [side.title for side in pair.plots] == ["Your texts", "Control: re-dealt texts"]
 
 
 @pytest.mark.parametrize("view", ["opposites", "dimension", "whole-tree", "variants"])
