@@ -13,6 +13,7 @@ _EXPORTS = {
     "value_direction": "api.shapes",
     "steer": "api.steering",
     "sweep": "api.analysis",
+    "use": "api.use",
     "Inputs": "measures.directions.inputs",
     "Analysis": "measures.analysis",
     "Camera": "concepts.figures",

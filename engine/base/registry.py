@@ -72,6 +72,7 @@ SOURCES = {
     "pca": Entry("First component", "sources:first_component", "The axis along which its tokens vary most."),
     "probe": Entry("Logistic probe", "sources:probe", "Trained to tell its words from random ones."),
     "contrast": Entry("Contrast", "sources:contrast", "Its LDA vector minus another concept's."),
+    "difference": Entry("Mean difference", "sources:mean_difference", "Its mean minus another concept's."),
     "pairs": Entry("Word pairs", "sources:pairs", "The mean difference of counterfactual pairs."),
     "prompts": Entry("Prompts", "sources:prompts", "The difference between the states of two sets of prompts."),
     "file": Entry("From a file", "sources:from_file", "A vector, or the best match in a dictionary of them."),
@@ -112,6 +113,11 @@ VIEWS = {
         "Compare", "Where?", "measures.views.compare", "scenes.views.compare",
         "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. Click a "
         "point or a cell to open that space.",
+    ),
+    "use": View(
+        "Use", "Is it used?", "measures.views.use", "scenes.views.use",
+        "Swap one concept for another inside the model, at each layer, and see how much of the behaviour follows. "
+        "Click a layer for examples.",
     ),
     "steering": View(
         "Steering", "Is it used?", "measures.views.steering", "scenes.views.steering",

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from ...base.errors import InputError
 from ..flags import FILE, add_settings
-from . import analyse, cache, directions, importing, plot, shape, steer, sweep, wordnet
+from . import analyse, cache, directions, importing, plot, shape, steer, sweep, use, wordnet
 
 COMMANDS = {
     "analyse": analyse,
@@ -17,6 +17,7 @@ COMMANDS = {
     "plot": plot,
     "directions": directions,
     "shape": shape,
+    "use": use,
     "steer": steer,
     "sweep": sweep,
     "cache": cache,
