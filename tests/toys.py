@@ -94,6 +94,7 @@ def make_model(family, seed=0, **changes):
     torch.manual_seed(seed)
     return {
         "llama": lambda: t.LlamaForCausalLM(t.LlamaConfig(**{"tie_word_embeddings": False, **grouped})),
+        "mistral": lambda: t.MistralForCausalLM(t.MistralConfig(**grouped)),
         "qwen2": lambda: t.Qwen2ForCausalLM(t.Qwen2Config(tie_word_embeddings=True, **grouped)),
         "qwen3": lambda: t.Qwen3ForCausalLM(t.Qwen3Config(tie_word_embeddings=False, **grouped)),
         "gemma2": lambda: t.Gemma2ForCausalLM(t.Gemma2Config(**grouped)),

@@ -2,9 +2,9 @@
 
 import os
 import re
-import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
@@ -64,14 +64,33 @@ def _entries() -> list[CacheEntry]:
 
 
 def cache_entries() -> list[CacheEntry]:
-    def size(folder: Path) -> int:
-        total = 0
-        for path in folder.rglob("*"):
+    """A size includes what abandoned downloads of the model left in the Hugging Face cache."""
+    entries, counted = [], set()
+    for entry in _entries():
+        files, size = {*entry.folder.rglob("*"), *_partial_downloads(entry.model)} - counted, 0
+        counted |= files
+        for path in files:
             with suppress(OSError):
-                total += path.stat().st_size
-        return total
+                size += path.stat().st_size
+        entries.append(entry._replace(size=size))
+    return entries
 
-    return [entry._replace(size=size(entry.folder)) for entry in _entries()]
+
+def _partial_downloads(model: str) -> list[Path]:
+    """A program that is killed leaves them, and the hub's client never takes them up again."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    if Path(model).anchor:
+        return []
+    return list((Path(HF_HUB_CACHE) / f"models--{model.replace('/', '--')}" / "blobs").glob("*.incomplete"))
+
+
+def remove_abandoned_downloads(model: str) -> None:
+    """One that is under way holds the client's lock, and stays."""
+    for path in _partial_downloads(model):
+        lock = path.parents[2] / ".locks" / path.parents[1].name / f"{path.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, timeout=0):
+            path.unlink()
 
 
 def remove_entry(entry: CacheEntry) -> None:
@@ -82,7 +101,16 @@ def remove_entry(entry: CacheEntry) -> None:
                     locks.enter_context(FileLock(lock, timeout=0))
         except Timeout:
             raise InputError(f"{entry.model} is being read into the cache. Remove it when that ends.") from None
-        shutil.rmtree(entry.folder)
+        # Windows cannot delete a file that is mapped. It cannot rename its folder either, so the entry stays whole.
+        with TemporaryDirectory(dir=cache_root()) as doomed:
+            try:
+                entry.folder.rename(Path(doomed) / "entry")
+            except PermissionError as error:
+                raise InputError(
+                    f"The files of {entry.model} are open, or not yours to remove. Close any ConceptLens that has "
+                    "used it, then run `conceptlens cache --remove` with its name."
+                ) from error
+        remove_abandoned_downloads(entry.model)
 
 
 def trim_spare_files() -> None:

@@ -18,10 +18,10 @@ from ..base.errors import InputError, explaining_os_errors
 from ..base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ..base.files import fingerprint
 from .head import check_adapter, find_head, text_config
-from .tokenizer import TokenizerProcess
+from .tokenizer import WordTokenizer
 
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
-_VOCABULARIES = ("vocab.json", "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
+_VOCABULARIES = ("vocab.json", "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "tekken.json")
 _TOKENIZER_EXTRAS = (
     "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt", "chat_template.jinja",
 )  # fmt: skip
@@ -128,7 +128,9 @@ class Checkpoint:
         return int(stated or sum(map(self.size, set(self.weight_files.values()))))
 
     def parameter_count(self) -> int:
-        return sum(math.prod(shape) for file in set(self.weight_files.values()) for shape in self.shapes(file).values())
+        """MXFP4 keeps two in each element of its blocks."""
+        shapes = (item for file in set(self.weight_files.values()) for item in self.shapes(file).items())
+        return sum(math.prod(shape) * (2 if name.endswith("_blocks") else 1) for name, shape in shapes)
 
     def whole(self) -> Path:
         """A folder with everything that transformers needs to load the model."""
@@ -163,7 +165,7 @@ class Checkpoint:
             raise InputError(f"The head of {self.model} is quantised to integers. Choose the original model.")
         return StoredMatrix(self._shape(name)[0], read)
 
-    def tokenizer(self) -> TokenizerProcess:
+    def tokenizer(self) -> WordTokenizer:
         """Read with the tokenizers library where possible: importing transformers takes seconds."""
         self._require_tokenizer()
         settings = self.json("tokenizer_config.json") if "tokenizer_config.json" in self.files else {}
@@ -175,7 +177,9 @@ class Checkpoint:
 
         def read() -> bytes:
             try:
-                return paths[0].read_bytes() if wanted == ["tokenizer.json"] else _convert(paths[0].parent)
+                if wanted == ["tokenizer.json"]:
+                    return paths[0].read_bytes()
+                return read_tokenizer(paths[0].parent).backend_tokenizer.to_str().encode()
             except Exception as error:  # transformers passes on whatever its converters raise
                 if is_out_of_memory(error):
                     raise InputError(OUT_OF_MEMORY) from error
@@ -186,7 +190,7 @@ class Checkpoint:
         with self._reading("tokenizer_config.json"):
             listed = settings.get("added_tokens_decoder", {}).items()
             added = {int(id): (token["content"], token.get("special", False)) for id, token in listed}
-        return TokenizerProcess(self.model, read, added)
+        return WordTokenizer(self.model, read, added)
 
 
 def _stated(checkpoint: Checkpoint, *keys: str) -> int:
@@ -195,14 +199,16 @@ def _stated(checkpoint: Checkpoint, *keys: str) -> int:
 
 
 def layer_count(checkpoint: Checkpoint) -> int:
-    return _stated(checkpoint, "num_hidden_layers", "n_layer", "num_layers", "n_layers", "encoder_layers")
+    listed = len(text_config(checkpoint.config).get("layers_block_type") or ())
+    return _stated(checkpoint, "num_hidden_layers", "n_layer", "num_layers", "n_layers", "encoder_layers") or listed
 
 
 def state_width(checkpoint: Checkpoint) -> int:
     return _stated(checkpoint, "hidden_size", "n_embd", "d_model", "dim")
 
 
-def _convert(folder: Path) -> bytes:
+def read_tokenizer(folder: Path) -> Any:
+    """Always on the tokenizers library, even where Mistral's own is installed."""
     from transformers import AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer.to_str().encode()
+    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False, mistral_format=False)

@@ -12,6 +12,7 @@ from ..base.errors import InputError
 from ..base.settings import CHAT
 from ..geometry.batches import sizes_of, sums_of
 from .chat import in_chat
+from .families import layer_widths
 from .model import Model
 from .packing import Ids, batches
 from .runner import Intervention, run
@@ -67,8 +68,8 @@ def extract_batches(
             texts[place], read[place] = ids, wanted
     unread = np.flatnonzero(lengths <= 0).tolist()
     if done := len(unread):
-        zeros = torch.zeros(done, model.body.get_input_embeddings().weight.shape[1])
-        yield Extracted(unread, dict.fromkeys(layers, zeros), lengths[unread])
+        zeros = {layer: torch.zeros(done, layer_widths(model)[layer]) for layer in layers}
+        yield Extracted(unread, zeros, lengths[unread])
 
     def pool(pooled: dict[int, Tensor], tokens: list[np.ndarray], layer: int, states: Tensor) -> None:
         sums = sums_of(states.flatten(0, 1).float(), tokens)

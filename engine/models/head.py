@@ -83,7 +83,8 @@ def _is_tied(config: Mapping[str, Any]) -> bool:
 
 
 def _is_quantisation(part: str) -> bool:
-    return any(sign in part.lower() for sign in ("scale", "qweight", "zero", "absmax", "quant", "scb", "biases"))
+    signs = ("scale", "qweight", "zero", "absmax", "quant", "scb", "biases")
+    return part != "logit_scale" and any(sign in part.lower() for sign in signs)
 
 
 def check_adapter(model: str, adapter: Mapping[str, Any], has_weights: bool) -> None:

@@ -2,7 +2,9 @@
 
 import io
 import json
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -18,10 +20,11 @@ from huggingface_hub import (
     try_to_load_from_cache,
     utils,
 )
+from huggingface_hub.utils._xet import abort_xet_session
 
-from ..base.errors import InputError, explaining_os_errors, format_bytes
+from ..base.errors import Cancelled, InputError, explaining_os_errors, format_bytes
 from ..base.task import Task
-from .cache import entry_folder
+from .cache import entry_folder, remove_abandoned_downloads
 from .checkpoint import Checkpoint
 
 _ATTEMPTS = 5
@@ -31,20 +34,28 @@ _ATTEMPTS = 5
 def _hub_errors(model: str) -> Iterator[None]:
     page = f"https://huggingface.co/{model}"
     try:
-        yield
+        try:
+            yield
+        except errors.LocalEntryNotFoundError as error:  # what a download raises for most of the hub's refusals
+            raise error.__cause__ if isinstance(error.__cause__, errors.HfHubHTTPError) else error from None
     except errors.GatedRepoError as error:
         raise InputError(f"{model} is gated. Accept its licence at {page}, then run `hf auth login`.") from error
     except errors.RevisionNotFoundError as error:
         raise InputError(f"{model} has no such revision. Its branches are listed at {page}.") from error
     except errors.HfHubHTTPError as error:
         status = error.response.status_code
-        if status in (401, 403, 404):
+        if status == 403:
+            raise InputError(
+                f"Access to {model} is denied (HTTP 403). Get access at {page}, then run `hf auth login` with a token "
+                "that may read it. A fine-grained token needs the permission for gated repositories."
+            ) from error
+        if status in (401, 404):
             raise InputError(
                 f"The model {model} was not found, or access to it was refused (HTTP {status}). Check the "
                 f"spelling. If it is gated or private, get access at {page}, then run `hf auth login`."
             ) from error
         cause = "is limiting the rate of requests" if status == 429 else f"failed with HTTP {status}"
-        raise InputError(f"The hub {cause} for {model}. Try again later; the download will resume.") from error
+        raise InputError(f"The hub {cause} for {model}. Try again later.") from error
     except (httpx2.TransportError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError) as error:
         raise InputError(
             f"Cannot reach the hub to download {model} ({error or 'no answer'}). "
@@ -92,22 +103,10 @@ class HubCheckpoint(Checkpoint):
             return found
         if name.endswith((".safetensors", ".bin")):
             self._task.permit_download(self.model, self.size(name))
-        task, what = self._task, f"Downloading {name} of {self.model}"
-
-        class Bar(utils.tqdm):
-            def __init__(self, *args: Any, **options: Any) -> None:
-                super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
-
-            def display(self, *_: Any, **__: Any) -> None:
-                """The task shows the progress."""
-
-            def update(self, count: float | None = 1) -> None:
-                self.n += count or 0
-                _report_bytes(task, what, self.n, self.total or 0)
-
-        task.report(what)
+        self._task.report(what := f"Downloading {name} of {self.model}")
         with explaining_os_errors(f"download {name} of {self.model}"), _hub_errors(self.model):
-            return Path(hf_hub_download(self.model, name, revision=self.commit, tqdm_class=Bar))
+            remove_abandoned_downloads(self.model)
+            return _download(self.model, name, self.commit, what, self._task)
 
     @contextmanager
     def _range(self, name: str, start: int, stop: int) -> Iterator[Iterator[bytes] | None]:
@@ -171,6 +170,52 @@ class HubCheckpoint(Checkpoint):
                     raise httpx2.ReadError("the connection keeps being cut")
                 self._task.pause(0.2 * failures)
         return self.download
+
+
+def _download(model: str, name: str, commit: str, what: str, task: Task) -> Path:
+    """Into the Hugging Face cache. It runs on a thread, since Xet gives control back only when it is done."""
+    downloaded, bars = Future[str](), []
+
+    class Bar(utils.tqdm):
+        """Xet writes to disk long after it receives, and tells a bar with `update_transfer` of both."""
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
+            self.received = 0
+            bars.append(self)
+
+        def update(self, count: float | None = 1) -> None:
+            self.n += count or 0
+            if stopped.is_set() and threading.current_thread() is thread:
+                raise Cancelled
+
+        def update_transfer(self, count: int) -> None:
+            self.received += count
+
+        def set_transfer_postfix_str(self, *_: Any, **__: Any) -> None:
+            """The task shows the progress."""
+
+    def download() -> None:
+        try:
+            downloaded.set_result(hf_hub_download(model, name, revision=commit, tqdm_class=Bar))
+        except BaseException as error:
+            downloaded.set_exception(error)
+
+    stopped, thread = threading.Event(), threading.Thread(target=download, name="download", daemon=True)
+    thread.start()
+    try:
+        while not wait([downloaded], timeout=0.1).done:
+            task.check()
+            for bar in bars[-1:]:
+                _report_bytes(task, what, min(max(bar.n, bar.received), bar.total or 0), bar.total or 0)
+    except BaseException:
+        stopped.set()
+        abort_xet_session()
+        raise
+    try:
+        return Path(downloaded.result())
+    except RuntimeError as error:  # Xet's own failures
+        raise httpx2.ReadError(str(error)[:200]) from error
 
 
 def _report_bytes(task: Task, what: str, done: float, total: float) -> None:

@@ -5,16 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from jinja2 import TemplateError
 
 from ..base.errors import InputError, format_bytes
 from ..base.exhaustion import is_out_of_memory
 from ..base.settings import SpaceSpec
 from ..base.task import Task
-from .checkpoint import Checkpoint, layer_count
+from .checkpoint import Checkpoint, layer_count, read_tokenizer
 from .device import CPU
+from .families import layer_widths, recipe_for
+from .free_memory import free_memory
 from .head import text_config
 from .linear import use_onednn
 from .locate import with_checkpoint
@@ -26,15 +28,8 @@ _FIXED_DATE = (
     "| replace('%b', 'Jan') | replace('%B', 'January') }}{% endmacro %}"
 )
 """Some chat templates hold today's date, which would change every state from one day to the next."""
-_loaded: dict[tuple[Path, str], Model] = {}
+_loaded: dict[tuple[Path, str, int], Model] = {}
 _loading = threading.Lock()
-
-
-def free_memory(device: torch.device) -> int:
-    if device.type != "cuda":
-        return psutil.virtual_memory().available
-    torch.cuda.empty_cache()  # or what the last model held would still count as taken
-    return torch.cuda.mem_get_info(device)[0]
 
 
 def _placement(checkpoint: Checkpoint, device: torch.device, task: Task) -> tuple[torch.device, torch.dtype]:
@@ -65,10 +60,10 @@ def load_model(spec: SpaceSpec, device: torch.device, task: Task) -> Model:
         while not _loading.acquire(timeout=0.1):
             task.check()
         try:
-            if (entry, str(device)) not in _loaded:
+            if (key := (entry, device.type, device.index or 0)) not in _loaded:  # a tensor on `mps` says `mps:0`
                 _loaded.clear()
-                _loaded[entry, str(device)] = _load(checkpoint, device, task)
-            return _loaded[entry, str(device)]
+                _loaded[key] = _load(checkpoint, device, task)
+            return _loaded[key]
         finally:
             _loading.release()
 
@@ -76,26 +71,26 @@ def load_model(spec: SpaceSpec, device: torch.device, task: Task) -> Model:
 
 
 def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
-    device, dtype = _placement(checkpoint, device, task)
-    folder = checkpoint.whole()
     task.report(f"Loading {checkpoint.model}")
     import transformers
-    from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    config = checkpoint.config
-    generator = MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.get("model_type"))
-    causal = generator in (config.get("architectures") or ()) and not config.get("is_encoder_decoder")
-    loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModel
-    # Named here, because a config could otherwise name a kernel on the hub, which is code.
+    recipe = recipe_for(checkpoint.model, checkpoint.config)
+    device, dtype = _placement(checkpoint, device, task)
+    folder = checkpoint.whole()
+    task.report(f"Loading {checkpoint.model}")
+    # By default transformers downloads and runs kernels from the hub, and a config can name more. They are code.
     builtin = {"attn_implementation": "eager", "experts_implementation": "eager"}
+    builtin_only = {**builtin, "use_kernels": False, "trust_remote_code": False}
+    # The library fills a device from several threads, which Apple's do not allow. Their memory is the host's anyway.
+    first = device if device.type == "cuda" else None
     try:
-        module, report = loader.from_pretrained(
-            folder, dtype=dtype, trust_remote_code=False, output_loading_info=True, **builtin
+        module, report = recipe.loader.from_pretrained(
+            folder, dtype=dtype, device_map=first, output_loading_info=True, **builtin_only, **recipe.options
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    except (OSError, ValueError, KeyError, ImportError, AttributeError) as error:
+        tokenizer = read_tokenizer(folder)
+    except (OSError, ValueError, KeyError, ImportError, AttributeError, RuntimeError, StrictDataclassError) as error:
         if is_out_of_memory(error):
             raise
         cause = str(error).strip().splitlines()[0][:200]
@@ -107,18 +102,21 @@ def _load(checkpoint: Checkpoint, device: torch.device, task: Task) -> Model:
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.no_truncation()
     task.check()
-    use_onednn(module.to(device).eval())
+    use_onednn((module.float() if dtype == torch.float32 else module).to(device).eval())
     chat = partial(_in_chat_template, tokenizer) if tokenizer.chat_template else None
-    stated = text_config(config).get("bos_token_id")
+    stated = text_config(checkpoint.config).get("bos_token_id")
     start = next((id for id in (tokenizer.bos_token_id, stated, tokenizer.eos_token_id) if id is not None), None)
-    return Model(checkpoint.model, module, tokenizer.backend_tokenizer, layer_count(checkpoint), causal, chat, start)
+    layers = layer_count(checkpoint)
+    model = Model(checkpoint.model, module, tokenizer.backend_tokenizer, layers, recipe.causal, chat, start)
+    layer_widths(model)  # refuses a family that cannot be read
+    return model
 
 
 def _in_chat_template(tokenizer: Any, messages: list[dict[str, str]]) -> str:
     template = _FIXED_DATE + tokenizer.get_chat_template()
     try:
         return tokenizer.apply_chat_template(
-            messages, chat_template=template, tokenize=False, add_generation_prompt=True
+            messages, chat_template=template, tokenize=False, add_generation_prompt=True, enable_thinking=False
         )
     except TemplateError as error:
         raise InputError(f"The model's chat template refuses this conversation ({error}).") from error

@@ -29,13 +29,17 @@ class Model(Owner):
         self.lock = threading.RLock()
         """Hooks belong to the module, so only one pass may run at a time."""
         text = module.get_encoder() if module.config.is_encoder_decoder else module.base_model
-        text = getattr(text, "language_model", text)
+        text = getattr(text, "language_model", getattr(text, "text_model", text))
         stacks = [part for part in text.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == layers]
         if not stacks:
-            raise InputError(f"The layers of {name} could not be found. Use its unembedding, or another model.")
+            raise self.refusal("its blocks could not be found")
         self.blocks = stacks[0]
         whole = (part for part in text.modules() if hasattr(part, "get_input_embeddings"))
         self.body: Any = [part for part in whole if any(inner is self.blocks for inner in part.modules())][-1]
         """The innermost model around the blocks: no head, and no other modality."""
         self.stream: int | None = getattr(self.body.config, "altup_active_idx", None)
         """Gemma 3n hands several streams from block to block. This is the one that they compute on."""
+
+    def refusal(self, reason: str) -> InputError:
+        family = self.module.config.model_type
+        return InputError(f"{self.name}, of the family “{family}”, cannot be run: {reason}. Use its unembedding.")

@@ -157,3 +157,9 @@ def prepare_layers(specs: Sequence[SpaceSpec], words: Sequence[str], device: tor
     stores = [States(spec, device, task) for spec in specs]
     lists = _background(stores[0])
     fill(stores, [*lists.whitening, *lists.tested, *words], task)
+
+
+def background_words(states: States, tested: bool) -> list[str]:
+    """Those that it takes to open a layer and, with `tested`, to test against random words."""
+    lists = _background(states)
+    return [*lists.whitening, *(lists.tested if tested else lists.cloud)]

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ..base.memory import Owner
-from ..models.tokenizer import TokenizerProcess
-from ..models.tokenizer_server import ANCHOR
+from ..models.tokenizer import ANCHOR, WordTokenizer
 
 _UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 """Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese."""
@@ -39,7 +38,7 @@ class Lexicon(Owner):
 class TokenizerLexicon(Lexicon):
     """Asks the tokenizer itself, so that no family's conventions are assumed."""
 
-    def __init__(self, tokenizer: TokenizerProcess, labels: Sequence[str]) -> None:
+    def __init__(self, tokenizer: WordTokenizer, labels: Sequence[str]) -> None:
         super().__init__(labels)
         self._tokenizer = tokenizer
         self._anchor = tokenizer.encode([ANCHOR])[0]

@@ -24,6 +24,7 @@ from ..base.task import Task
 from ..models.cache import SPARE, SPARE_BYTES, trim_spare_files
 from ..models.checkpoint import Checkpoint, layer_count, state_width
 from ..models.extraction import Entry, Extracted, extract_batches, joined
+from ..models.families import layer_widths
 from ..models.loading import load_model
 from ..models.locate import hub_name, local_path, with_checkpoint
 from ..models.matrix_file import is_matrix
@@ -85,6 +86,13 @@ class States:
         for entry, length, row in zip(entries, lengths.tolist(), rows):
             self.lengths[entry], self._rows[entry] = length, row
 
+    def count_missing(self, entries: Sequence[Entry]) -> int:
+        """How many the model would have to be run on. No states are read."""
+        lacking = set(entries)
+        for path in [*self.folder.glob("*.h5"), *self.folder.glob(f"{SPARE}/*.h5")]:
+            lacking.difference_update(_entries_in(path, str(self.layer)))
+        return len(lacking)
+
     def missing(self, entries: Sequence[Entry]) -> list[Entry]:
         """Those that are not on disk either."""
         with self._lock:
@@ -142,7 +150,7 @@ def _layers_to_keep(stores: Sequence[States], model: Model, count: int) -> list[
     """The wanted layers, and as many of those before them, evenly spaced, as there is room for."""
     wanted = {states.layer for states in stores}
     room = min(SPARE_BYTES // 2, shutil.disk_usage(stores[0].folder).free // 4)
-    spare = min(max(wanted), room // (4 * count * model.body.get_input_embeddings().weight.shape[1]))
+    spare = min(max(wanted), room // (4 * count * max(layer_widths(model))))
     return sorted(wanted | set(np.linspace(max(wanted), 0, spare + 1).round().astype(int).tolist()))
 
 

@@ -13,7 +13,7 @@ from ..models import matrix_file
 from ..models.cache import entry_folder, find_entry
 from ..models.checkpoint import Checkpoint, StoredMatrix, layer_count
 from ..models.locate import hub_name, local_fingerprint, local_path, with_checkpoint
-from ..models.tokenizer import TokenizerProcess
+from ..models.tokenizer import WordTokenizer
 from . import store
 from .lexicon import Lexicon, TokenizerLexicon
 from .space import SpaceInfo
@@ -24,14 +24,14 @@ _FILE = "unembedding.h5"
 
 
 def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> VocabularySpace:
-    tokenizer: TokenizerProcess | None = None
+    tokenizer: WordTokenizer | None = None
 
     def opened(arrays: store.Arrays, folder: Path, commit: str | None) -> VocabularySpace:
         model = hub_name(spec)[0] if commit else spec.model
         labels = store.unpack(arrays["labels"])
         lexicon = Lexicon(labels)
         if "tokenizer" in arrays:
-            lexicon = TokenizerLexicon(tokenizer or TokenizerProcess(model, arrays["tokenizer"].tobytes, {}), labels)
+            lexicon = TokenizerLexicon(tokenizer or WordTokenizer(model, arrays["tokenizer"].tobytes, {}), labels)
         whitening, rows = Whitening.from_arrays(arrays, device), store.to_tensor(arrays["rows"])
         layers, weight_bytes = arrays["model"].tolist() if "model" in arrays else (0, 0)
         info = SpaceInfo(
@@ -64,7 +64,7 @@ def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> Vocab
 
 
 def _write_checkpoint(
-    out: store.Writer, checkpoint: Checkpoint, tokenizer: TokenizerProcess, device: torch.device, task: Task
+    out: store.Writer, checkpoint: Checkpoint, tokenizer: WordTokenizer, device: torch.device, task: Task
 ) -> None:
     head = checkpoint.head()
     tokens = tokenizer.size

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 import toys
+import transformers
 from pretend_gpu import PretendEvent, PretendGpu
 
 from conceptlens.engine import Figure, InputError, Session, Task, open_project
@@ -37,6 +38,8 @@ def session(request, monkeypatch, empty_cache):
 
         monkeypatch.setattr(made, "_load", load_there)
         monkeypatch.setattr(models, "free_memory", lambda _: 10**10)
+        loader, load_weights = transformers.AutoModelForCausalLM, transformers.AutoModelForCausalLM.from_pretrained
+        monkeypatch.setattr(loader, "from_pretrained", lambda path, device_map, **rest: load_weights(path, **rest))
         monkeypatch.setattr(torch, "Event", PretendEvent)
     with PretendGpu(made.device) if pretending else nullcontext():
         yield made

@@ -1,22 +1,18 @@
 """The rows that are read equal the model's real output weights, in every layout."""
 
-import gc
 import json
 import os
 import shutil
-import time
 from pathlib import Path
 
 import h5py
 import numpy as np
-import psutil
 import pytest
 import torch
 import toys
 from safetensors.torch import load_file, save_file
 
 from conceptlens.engine import InputError, Session, Settings, Task
-from conceptlens.engine.models.tokenizer import TokenizerProcess
 
 FAMILIES = [
     "llama",
@@ -104,32 +100,6 @@ def test_refusals_name_the_cause(tmp_path, tiny_llama, message):
     DAMAGE[message](folder := shutil.copytree(tiny_llama, tmp_path / "model"))
     with pytest.raises(InputError, match=message):
         open_space(folder)
-
-
-def test_the_tokenizers_process_is_started_again_and_ends_with_its_space(tiny_llama):
-    def running():
-        return {child for child in psutil.Process().children() if "tokenizer_server" in "".join(child.cmdline())}
-
-    gc.collect()
-    before, space = running(), open_space(tiny_llama)
-    (process,) = running() - before
-    process.kill()
-    while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
-        time.sleep(0.01)
-    assert "joy" in space.match(["joy"], "exact", Task())["joy"].labels
-    del space
-    gc.collect()
-    assert running() <= before
-
-
-def test_a_tokenizer_that_the_library_remarks_on():
-    from tokenizers import Tokenizer, models
-
-    definition = json.loads(Tokenizer(models.WordLevel({"a": 0, "b": 1}, "a")).to_str())
-    definition["model"]["vocab"]["b"] = 5
-    tokenizer = TokenizerProcess("holes", json.dumps(definition).encode, {})
-    assert json.loads(tokenizer.definition())["model"]["vocab"] == {"a": 0, "b": 5}
-    assert tokenizer.encode(["b"]) == [[5]]
 
 
 def test_a_classifier_does_not_get_its_input_embedding(tmp_path):

@@ -1,3 +1,4 @@
+import re
 import threading
 import time
 from pathlib import Path
@@ -5,9 +6,12 @@ from pathlib import Path
 import pytest
 import torch
 import toys
+from filelock import FileLock
 
 from conceptlens.engine import InputError, Session, Settings, Task, analyse
 from conceptlens.engine.base.errors import Cancelled, LargeDownload
+from conceptlens.engine.models.cache import cache_entries
+from conceptlens.engine.models.hub import HubCheckpoint
 
 
 def rows(model, task=None):
@@ -111,3 +115,51 @@ def test_a_layer_downloads_the_whole_model_once(hub, expected):
     first = Session("cpu").space(Settings(model="lab/tiny", layer=1).space, Task()).matrix
     hub.stop()
     assert torch.equal(Session("cpu").space(Settings(model="lab/tiny", layer=1).space, Task()).matrix, first)
+
+
+@pytest.mark.parametrize("layer", [None, 1])
+def test_a_forbidden_download_is_no_network_fault(hub, expected, layer):
+    hub.forbidden = True
+    with pytest.raises(InputError, match=r"Access to lab/tiny is denied.*hf auth login"):
+        Session("cpu").space(Settings(model="lab/tiny", layer=layer).space, Task())
+
+
+def test_abandoned_downloads_are_listed_and_removed(hub, expected, tmp_path, command):
+    with pytest.raises(LargeDownload):
+        rows("lab/tiny", Task(download_limit=1000))
+    (entry,), store = cache_entries(), tmp_path / "hub-cache"
+    (entry.folder / "head.download").write_bytes(bytes(2_000_000))
+    abandoned, running = (store / "models--lab--tiny/blobs" / f"{etag}.1a2b.incomplete" for etag in ("aa", "bb"))
+    abandoned.write_bytes(bytes(5_000_000))
+    assert re.search(r"lab/tiny .* 7(\.0)? MB", command("cache")[1])
+    running.touch()
+    with FileLock(store / ".locks/models--lab--tiny/bb.lock"):
+        assert command("cache", "--remove", "lab/tiny")[0] == 0
+    assert not cache_entries() and not abandoned.exists() and running.exists()
+
+
+@pytest.fixture(params=["http", "xet"])
+def large(request, hub, tmp_path):
+    """The weights of a model that takes a second or two to arrive."""
+    hub.publish("lab/large", toys.save_model(tmp_path / "large", "llama", intermediate_size=30_000)[0])
+    hub.xet, hub.delay = request.param == "xet", 0.003
+    return tmp_path / "large" / "model.safetensors"
+
+
+def test_a_whole_download_shows_true_progress(hub, large):
+    seen = []
+    path = HubCheckpoint("lab/large", "main", Task(seen.append)).path(large.name)
+    assert path.read_bytes() == large.read_bytes() and (hub.weight_bytes_sent == 0) == hub.xet
+    done = [progress.done for progress in seen if progress.total == large.stat().st_size]
+    assert done == sorted(done) and any(0 < each < large.stat().st_size for each in done)
+
+
+def test_cancel_stops_a_whole_download(hub, large, tmp_path):
+    hub.delay, task = 0.02, Task()
+    task.on_progress = lambda _: hub.last_piece and task.cancel()
+    with pytest.raises(Cancelled):
+        HubCheckpoint("lab/large", "main", task).path(large.name)
+    for thread in threading.enumerate():
+        if thread.name == "download":
+            thread.join(20)
+    assert not list((tmp_path / "hub-cache").rglob("blobs/*"))

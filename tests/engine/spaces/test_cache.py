@@ -14,8 +14,8 @@ import pytest
 import torch
 import toys
 
-from conceptlens.engine import Session, Settings, Task, open_project
-from conceptlens.engine.models.cache import cache_entries, models_on_disk
+from conceptlens.engine import InputError, Session, Settings, Task, open_project
+from conceptlens.engine.models.cache import cache_entries, models_on_disk, remove_entry
 from conceptlens.engine.spaces import store
 
 
@@ -85,3 +85,15 @@ def test_the_cache_is_listed_and_emptied(tiny_llama, empty_cache, command):
     assert entry["model"] == tiny_llama and entry["size"] > 100_000 and tiny_llama in models_on_disk()
     assert command("cache", "--remove", "another")[0] == 2
     assert json.loads(command("cache", "--remove", tiny_llama, "--json")[1]) == []
+
+
+def test_an_entry_that_windows_holds_open_stays_whole(tiny_llama, empty_cache, monkeypatch):
+    def held(*_):
+        raise PermissionError(13, "The process cannot access the file")
+
+    open_space(tiny_llama)
+    (entry,) = cache_entries()
+    monkeypatch.setattr(os, "rename", held)
+    with pytest.raises(InputError, match=r"are open.*Close"):
+        remove_entry(entry)
+    assert cache_entries() == [entry]
