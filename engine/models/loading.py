@@ -19,7 +19,7 @@ from .families import layer_widths, recipe_for
 from .free_memory import free_memory
 from .head import text_config
 from .linear import use_onednn
-from .locate import with_checkpoint
+from .locate import refuse_matrix, with_checkpoint
 from .model import Model
 
 _HEADROOM = 1.15
@@ -55,6 +55,7 @@ def _placement(checkpoint: Checkpoint, device: torch.device, task: Task) -> tupl
 
 def load_model(spec: SpaceSpec, device: torch.device, task: Task) -> Model:
     """Only the latest model stays in memory."""
+    refuse_matrix(spec)
 
     def load(checkpoint: Checkpoint, entry: Path, _: str | None) -> Model:
         while not _loading.acquire(timeout=0.1):

@@ -25,6 +25,11 @@ def local_path(spec: SpaceSpec) -> Path | None:
     return None
 
 
+def refuse_matrix(spec: SpaceSpec) -> None:
+    if (path := local_path(spec)) and is_matrix(path):
+        raise InputError(f"{path.name} is a plain matrix, which has no layers and cannot be run. Choose a model.")
+
+
 def local_fingerprint(spec: SpaceSpec) -> str | None:
     """Changes when the files of a local model do."""
     if not (path := local_path(spec)):

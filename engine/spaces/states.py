@@ -26,8 +26,7 @@ from ..models.checkpoint import Checkpoint, layer_count, state_width
 from ..models.extraction import Entry, Extracted, extract_batches, joined
 from ..models.families import layer_widths
 from ..models.loading import load_model
-from ..models.locate import hub_name, local_path, with_checkpoint
-from ..models.matrix_file import is_matrix
+from ..models.locate import hub_name, refuse_matrix, with_checkpoint
 from ..models.model import Model
 from . import store
 from .space import SpaceInfo
@@ -45,8 +44,7 @@ class ModelFacts(NamedTuple):
 
 def model_facts(spec: SpaceSpec, task: Task) -> ModelFacts:
     """What is known of a model without loading it."""
-    if (path := local_path(spec)) and is_matrix(path):
-        raise InputError(f"{path.name} is a plain matrix, which has no layers. Choose a model.")
+    refuse_matrix(spec)
 
     def facts(checkpoint: Checkpoint, folder: Path, commit: str | None) -> ModelFacts:
         return ModelFacts(folder, commit, layer_count(checkpoint), state_width(checkpoint))

@@ -29,7 +29,9 @@ def save(folder, family):
     model, weights = shrunk.save(folder, "gemma3n_text")[1], folder / "model.safetensors"
     tensors = {f"model.language_model.{name}": value for name, value in model.model.state_dict().items()}
     save_file({**tensors, "model.vision_tower.timm_model.conv_stem.conv.weight": torch.ones(2)}, weights)
-    config = transformers.Gemma3nConfig(text_config=model.config.to_dict(), architectures=["Gemma3nForConditionalGeneration"])
+    config = transformers.Gemma3nConfig(
+        text_config=model.config.to_dict(), architectures=["Gemma3nForConditionalGeneration"]
+    )
     config.save_pretrained(folder)
     return model
 
