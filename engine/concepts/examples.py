@@ -49,7 +49,9 @@ def clean_text(text: str) -> str:
 
 def is_sentence(text: str) -> bool:
     """Whether it reads as running text, and not as a word, a phrase or a name."""
-    if len(text) > 80 or (not text.isascii() and _UNSPACED_SENTENCE.search(text)):
+    if len(text) > 80 or text.startswith(("System: ", "User: ", "Assistant: ")):
+        return True
+    if not text.isascii() and _UNSPACED_SENTENCE.search(text):
         return True
     if len(words := text.split()) < 2:
         return False

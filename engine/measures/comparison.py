@@ -10,12 +10,11 @@ from ..base.hdf5 import reading_hdf5
 from ..base.settings import SpaceSpec
 from ..base.task import Task
 from ..concepts.project import Project
-from ..models.locate import hub_name, local_path
-from ..reports.summary import tidy_rows
-from ..spaces.layer import prepare_layers
+from ..models.extraction import Entry
+from ..spaces.layer import background_words
 from ..spaces.opener import Opener
-from ..spaces.states import model_facts
-from ..spaces.texts import default_layer
+from ..spaces.states import States, fill, model_facts
+from ..spaces.texts import default_layer, entry_of
 from .analysis import Analysis, measure, with_verdicts
 from .study import Study
 
@@ -47,19 +46,42 @@ def layers_named(names: Sequence[str], spec: SpaceSpec, task: Task) -> list[int 
     return list(dict.fromkeys(layers))
 
 
-def _projects(opener: Opener, project: Project, layers: Sequence[int | None], task: Task) -> list[Project]:
+def _wanted(
+    opener: Opener, project: Project, layers: Sequence[int | None], tested: bool, task: Task
+) -> tuple[list[States], list[Entry]]:
+    """The states of these layers, and all that they must hold. With `tested`, the whole background."""
+    specs = [project.with_settings(layer=layer).space for layer in layers if layer is not None]
+    stores, hierarchy = [States(spec, opener.device, task) for spec in specs], project.hierarchy
+    if project.reads_texts:
+        return stores, [entry_of(hierarchy.example(label)) for label in hierarchy.words]
+    return stores, [*background_words(stores[0], tested), *hierarchy.words] if stores else []
+
+
+def still_to_run(
+    opener: Opener, project: Project, layers: Sequence[int | None], tested: bool, task: Task
+) -> dict[int, int]:
+    """For each layer, how many words or texts the model has yet to be run on."""
+    stores, entries = _wanted(opener, project, layers, tested, task)
+    return {states.layer: states.count_missing(entries) for states in stores}
+
+
+def at_layers(
+    opener: Opener, project: Project, layers: Sequence[int | None], task: Task, tested: bool = True
+) -> list[Project]:
     """The project at each layer, with all their states cached from one pass."""
-    projects = [project.with_settings(layer=layer) for layer in layers]
-    if specs := [each.settings.space for each in projects if each.settings.layer is not None]:
-        prepare_layers(specs, project.hierarchy.words, opener.device, task)
-    return projects
+    stores, entries = _wanted(opener, project, layers, tested, task)
+    fill([states for states in stores if states.count_missing(entries)], entries, task)
+    return [project.with_settings(layer=layer) for layer in layers]
 
 
-def usable_words(opener: Opener, project: Project, layers: Sequence[int | None], task: Task) -> frozenset[str]:
+def usable_words(
+    opener: Opener, project: Project, layers: Sequence[int | None], task: Task, tested: bool = True
+) -> frozenset[str]:
     """The words that have a vector at all these layers of the project's model."""
     usable = set(project.hierarchy.words)
     # A word that one layer can read, all can.
-    for each in {each.settings.layer is None: each for each in _projects(opener, project, layers, task)}.values():
+    projects = at_layers(opener, project, layers, task, tested)
+    for each in {each.settings.layer is None: each for each in projects}.values():
         matches = Study(each, opener, task).matches
         usable &= {text for text, match in matches.items() if match.word.tokens}
     return frozenset(usable)
@@ -68,7 +90,7 @@ def usable_words(opener: Opener, project: Project, layers: Sequence[int | None],
 def analyse_layers(
     opener: Opener, project: Project, layers: Sequence[int | None], only: frozenset[str] | None, task: Task
 ) -> Iterator[Analysis]:
-    projects = _projects(opener, project, layers, task)
+    projects = at_layers(opener, project, layers, task)
     for done, each in enumerate(projects):
         name = space_name(each.settings.model, each.settings.revision, each.settings.layer)
         inner = task.part(f"Testing {name}", done, len(projects))
@@ -83,13 +105,6 @@ def space_name(model: str, revision: str | None, layer: int | None) -> str:
 def model_name(model: str, revision: str | None) -> str:
     short = revision[:7] if revision and len(revision) == 40 else revision
     return Path(model).name + (f"@{short}" if short and short != "main" else "")
-
-
-def comparison_rows(analysis: Analysis) -> list[dict[str, Any]]:
-    settings = analysis.project.settings
-    model, revision = (settings.model, None) if local_path(settings.space) else hub_name(settings.space)
-    where = {"project": analysis.project.name, "model": model, "revision": revision, "commit": analysis.space.revision}
-    return [{**where, "layer": settings.layer, **row} for row in tidy_rows(analysis)]
 
 
 def read_sweep(path: Path) -> list[dict[str, Any]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..base.memory import remembered
 from ..base.seeds import generator
 from ..concepts.words import Word, units_of
 from .study import merged_words
@@ -46,27 +46,38 @@ class Contrast:
         return cls(words, np.array([word in own for word in words], bool), groups)
 
     @classmethod
-    def against_siblings(cls, own: Sequence[Word], siblings: Sequence[Word], seed: int) -> "Contrast":
+    def against_siblings(
+        cls, own: Sequence[Word], siblings: Sequence[Word], seed: int, most: int = MOST_EXAMPLES
+    ) -> "Contrast":
         """Words that both sides have, in any form, are left out."""
-        merged = merged_words(tuple(sorted({*own, *siblings})))
-        first, second = merged.places(own), merged.places(siblings)
-        return cls.between(merged.at(first - second), merged.at(second - first), seed)
+        return _against(tuple(own), tuple(siblings), seed, most)
 
     @property
     def testable(self) -> bool:
         return min(len(set(self.groups[side])) for side in (self.first, ~self.first)) >= LEAST_GROUPS
 
-    @cached_property
+    @property
     def apart(self) -> np.ndarray:
         """For every two examples, whether they are in different groups."""
         return self.groups[:, None] != self.groups
 
     def scores(self, products: Tensor) -> Tensor:
         """Each example along the difference of the two sides' means, both taken without its own group."""
-        apart, first = (torch.as_tensor(each, device=products.device).to(products) for each in (self.apart, self.first))
-        sides = torch.stack([first, 1 - first], 1)
-        means = (products * apart) @ sides / (apart @ sides).clamp_min(1)
-        return means[:, 0] - means[:, 1]
+        first = torch.as_tensor(self.first[None]).to(products)
+        return self.scores_between(products, first, 1 - first)[0]
+
+    def scores_between(self, products: Tensor, first: Tensor, second: Tensor) -> Tensor:
+        """The same for each row of these masks of the two sides."""
+        across, groups = (
+            products * torch.as_tensor(self.apart).to(products),
+            torch.as_tensor(self.groups).to(first.device),
+        )
+
+        def mean_products(side: Tensor) -> Tensor:
+            in_group = torch.zeros_like(side).index_add_(1, groups, side)[:, groups]
+            return side @ across / (side.sum(1, keepdim=True) - in_group).clamp_min(1)
+
+        return mean_products(first) - mean_products(second)
 
     def deals(self, draws: int, random: np.random.Generator) -> np.ndarray:
         """The first side as it is, and then under each draw.
@@ -95,3 +106,10 @@ class Contrast:
         sides = [(in_first, in_first), (in_first, in_second), (in_second, in_second)]
         counts = np.stack([one.sum(1) * other.sum(1) - (one * other).sum(1) for one, other in sides])
         return np.array([1, -2, 1]) @ (sums.cpu().numpy() / counts.clip(1))
+
+
+@remembered
+def _against(own: tuple[Word, ...], siblings: tuple[Word, ...], seed: int, most: int) -> Contrast:
+    merged = merged_words(tuple(sorted({*own, *siblings})))
+    first, second = merged.places(own), merged.places(siblings)
+    return Contrast.between(merged.at(first - second), merged.at(second - first), seed, most)

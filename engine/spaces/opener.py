@@ -9,6 +9,7 @@ from typing import TypeVar
 import torch
 from cachetools import LRUCache
 
+from ..base.memory import Owner
 from ..base.settings import SpaceSpec
 from ..base.task import Task
 from ..models.device import choose_device, with_cpu_fallback
@@ -34,7 +35,7 @@ class _Loading:
     future: Future[Space] = field(default_factory=Future)
 
 
-class Opener:
+class Opener(Owner):
     """Opens spaces, and keeps the latest open. What is remembered about a space lasts as long as it does."""
 
     def __init__(self, device: str = "auto") -> None:

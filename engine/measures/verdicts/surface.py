@@ -75,9 +75,10 @@ def held_out_ridge(shared: np.ndarray, contrast: Contrast) -> np.ndarray:
     return predicted
 
 
-def ridge_weights(shared: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """One for each training text, to be multiplied with the words that a new text shares with it."""
-    return _ridge_inverse(shared) @ _targets(first)
+def bag_scores(fitted: Sequence[Example], first: np.ndarray, scored: Sequence[Example]) -> np.ndarray:
+    """The predictions for new texts of a ridge regression on the words of the fitted ones."""
+    known, new = ([bags(example)[0] for example in examples] for examples in (fitted, scored))
+    return shared_counts(new, known) @ (_ridge_inverse(shared_counts(known, known)) @ _targets(first))
 
 
 def side_auc(scores: np.ndarray, first: np.ndarray) -> float:

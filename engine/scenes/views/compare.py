@@ -1,176 +1,243 @@
-"""Each concept's effects and verdicts across layers, models or revisions."""
+"""An effect across layers, models or revisions, with the best of them named."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...base.files import user_path
-from ...base.settings import SUGGESTED_MODELS
 from ...concepts.colours import PALETTE
-from ...concepts.project import Project
-from ...measures.comparison import (
-    UNEMBEDDING,
-    analyse_layers,
-    comparison_rows,
-    layers_named,
-    model_name,
-    read_sweep,
-    space_name,
-    usable_words,
-)
-from ...measures.verdicts.outcomes import VERDICTS, Verdict
-from ...models.cache import models_on_disk
-from ..context import Context, NothingToShow, Waiting
-from ..marks import named_rows, segments, span, xy
-from ..scene import Axis, Heatmap, Key, Label, Lines, Mark, Panel, Pick, Points, Row, Scene, Table
+from ..marks import boxes, curve, named_rows, segments, span, xy
+from ..scene import Axis, Button, Heatmap, Key, Lines, Mark, Panel, Pick, Points, Row, Scene, Stripes, Table
 
-Rows = list[dict[str, Any]]
-_ACROSS = {"layers": "Layers", "models": "Models", "revisions": "Revisions", "sweep": "A sweep's file"}
-_EFFECTS = {"distinct": "Distinct", "coherent": "Coherent", "related": "Related"}
+if TYPE_CHECKING:
+    from ...measures.profiles import Best, Place
+    from ...measures.views.compare import Comparison, Series
+
+_MOST_KEYS = 12
 
 
-def _listed(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]
+def _opens(place: "Place") -> Pick:
+    return Pick("space", "", json.dumps({"model": place.model, "revision": place.revision, "layer": place.layer}))
 
 
-def build(context: Context) -> Scene:
-    across = context.choice("across", "Across", _ACROSS)
-    rows = _from_file(context) if across == "sweep" else _computed(context, across)
-    return _scene(context, rows, context.choice("effect", "Effect", _EFFECTS))
+def _model(place: "Place") -> str:
+    return place.title.rpartition(", ")[0]
 
 
-def _from_file(context: Context) -> Rows:
-    if not (path := context.text("file", "File", kind="file")):
-        raise NothingToShow("Choose the HDF5 file that `conceptlens sweep` wrote.")
-    if not (rows := read_sweep(user_path(path))):
-        raise NothingToShow("This sweep has no concepts.")
-    project = context.choice(
-        "project", "Project", {row["project"]: row["project"] for row in rows}, context.study.project.name
-    )
-    return [row for row in rows if row["project"] == project]
+def _layer(place: "Place") -> str:
+    return place.title.rpartition(", ")[2]
 
 
-def _computed(context: Context, across: str) -> Rows:
-    project, task, session = replace(context.study.project, figures=()), context.study.task, context.session
-    if across == "revisions":
-        others = _listed(context.text("revisions", "Revisions", help="Branches, tags or commits, with commas between."))
-        projects = [project.with_settings(revision=revision) for revision in dict.fromkeys(others)]
-    else:
-        known = {
-            name: Path(name).name for name in (*models_on_disk(), *SUGGESTED_MODELS) if name != project.settings.model
-        }
-        others = [context.choice("with", "With", {"": "no other model", **known})]
-        others += _listed(context.text("models", "and", help="More hub ids or folders, with commas between."))
-        projects = [project, *(project.with_settings(model=model) for model in dict.fromkeys(others) if model)]
-    own = UNEMBEDDING if project.settings.layer is None else str(project.settings.layer)
-    layers = own
-    if across == "layers":
-        layers = "all" if context.flag("every", "Every layer", False, "Otherwise nine, evenly spaced.") else "some"
-    shared = context.flag("shared", "Shared words only", True, "Use only the words that every space has a vector for.")
-    if across != "layers" and len(projects) < 2:
-        raise NothingToShow(f"Name at least two {across} to compare.")
-
-    def compute() -> Rows:
-        if not context.thorough:
-            raise Waiting(f"Testing the concepts across {across}…")
-        jobs: list[tuple[Project, Any]] = [
-            (each, layers_named([layers], each.settings.space, task)) for each in projects
-        ]
-        only = (
-            frozenset.intersection(*(usable_words(session, *job, task) for job in jobs))
-            if shared and len(jobs) > 1
-            else None
+def draw(result: "Comparison") -> Scene:
+    buttons = _buttons(result)
+    if not result.places:
+        return Scene(
+            answer=_unrun_line(result), sentence="Its states are kept, so it is run only once.", buttons=buttons
         )
-        return [
-            row
-            for job in jobs
-            for analysis in analyse_layers(session, *job, only, task)
-            for row in comparison_rows(analysis)
-        ]
-
-    return compute()
-
-
-def _scene(context: Context, rows: Rows, effect: str) -> Scene:
-    study = context.study
-    spaces = {
-        space: at for at, space in enumerate(dict.fromkeys((r["model"], r["revision"], r["layer"]) for r in rows))
-    }
-    names = {row["id"]: row["name"] for row in rows}
-    branch = [id for id in context.chosen or context.branch() if id in names]
-    ids = {id: at for at, id in enumerate(branch if rows[0]["project"] == study.project.name and branch else names)}
-    values = np.full((len(ids), len(spaces)), np.nan)
-    signs = [[""] * len(spaces) for _ in ids]
-    for row in reversed(rows):  # a concept's first parent wins
-        if row["id"] in ids:
-            place = ids[row["id"]], spaces[row["model"], row["revision"], row["layer"]]
-            values[place] = np.nan if row[f"{effect}_effect"] is None else row[f"{effect}_effect"]
-            signs[place[0]][place[1]] = Verdict(row["verdict"], "", tuple(row["qualifiers"].split())).badge[0]
-
-    models = [model_name(model, revision) for model, revision, _ in spaces]
-    by_layer = len(set(models)) < len(spaces)
-    ticks = [
-        ("unemb." if layer is None else str(layer)) if by_layer else name for name, (_, _, layer) in zip(models, spaces)
-    ]
-    titles = [space_name(*space) for space in spaces]
-    picks = [Pick("space", "", json.dumps(dict(zip(("model", "revision", "layer"), space)))) for space in spaces]
-    x = np.arange(len(spaces))
-    series = [x[np.array(models) == name] for name in dict.fromkeys(models)] if by_layer else [x]
-    measured = np.isfinite(values)
-    means = np.where(measured.any(0), np.nansum(values, 0) / measured.sum(0).clip(1), np.nan)
-    floor = 0.0 if effect == "related" else 0.5
-    limits = (-0.5, len(spaces) - 0.5, *span([values, [floor]], 0.14))
-
-    colours = [study.colour(id) if id in study.hierarchy else PALETTE[at % len(PALETTE)] for id, at in ids.items()]
-    marks: list[Mark] = []
-    for id, colour, own in list(zip(ids, colours, values))[:200]:
-        marks += [Lines(xy(part, own[part]), colour, 1.2, opacity=0.7) for part in series]
-        marks.append(Points(xy(x, own), colour, 5, labels=[f"{names[id]}: {title}" for title in titles], picks=picks))
-    for part in series:
-        marks.append(Lines(xy(part, means[part]), "ink", 2.4))
-        if list(spaces)[part[0]][2] == 0 and by_layer:
-            marks.append(Lines(xy(part[[0, -1]], means[part[0]]), "ink", 1, dashed=True))
-        if len(series) > 1:
-            marks.append(Label(np.array([part.mean(), limits[2] + 1e-6]), models[part[0]], centred=True))
-
-    axis = Axis("layer" if by_layer else "", list(zip(x.tolist(), ticks)))
-    labels = [names[id] for id in ids]
-    measure = "cosine" if effect == "related" else "AUC"
-    grid = Heatmap(values, labels, titles, 1, picks, signs, middle=floor)
-    grid_marks: list[Mark] = [grid]
-    headroom = 0.5 + (len(series) > 1) * len(ids) / 14
-    for part in series if len(series) > 1 else ():
-        grid_marks.append(segments(part[0] - 0.5, 0.5 - len(ids), part[0] - 0.5, headroom, "ink"))
-        grid_marks.append(Label(np.array([part.mean(), headroom - 1e-6]), models[part[0]], centred=True))
-    panels = [
-        Panel(f"{_EFFECTS[effect]}: effect", marks, limits, axis, Axis(measure)),
-        Panel(
-            "Verdicts, shaded by that effect",
-            grid_marks,
-            (*limits[:2], 0.5 - len(ids), headroom),
-            axis,
-            named_rows(labels)[0],
-        ),
-    ]
-    legend = [Key(name, colour) for name, colour in zip(labels, colours)] if len(ids) <= 12 else []
-    legend += [Key("mean", "ink", "line"), *([Key("layer 0, the baseline", "ink", "dashed")] * ("0" in ticks))]
-    shown = {sign for row in signs for sign in row}
-    meanings = {meaning.sign: label for label, meaning in reversed(VERDICTS.items())} | {"◕": "distinct, qualified"}
-    legend += [Key(f"{sign} {label}", "ink", "text") for sign, label in reversed(meanings.items()) if sign in shown]
-    table = Table(tuple(rows[0]), [Row(tuple(row.values())) for row in rows])
-    return Scene(panels, _sentence(effect, means, titles, ticks), table, legend)
-
-
-def _sentence(effect: str, means: np.ndarray, titles: Sequence[str], ticks: Sequence[str]) -> str:
-    if not np.isfinite(means).any():
-        return f"No concept here could be tested for “{effect}”."
-    best = int(np.nanargmax(means))
-    baseline = f", against {means[ticks.index('0')]:.2f} at layer 0" if "0" in ticks else ""
-    return (
-        f"The mean effect is highest in {titles[best]}: {means[best]:.2f}{baseline}. Picking the best of many "
-        f"spaces flatters it. Click a cell to open its space."
+    profile, legend = _profile(result) if result.by_layer else _side_by_side(result)
+    panels = [profile, *([_grid(result)] if len(result.concepts) > 1 or result.verdicts else [])]
+    badges = sorted({badge.split(",")[0] for row in result.verdicts for badge in row if badge})
+    answer, tone = _answer(result)
+    return Scene(
+        panels,
+        " ".join(filter(None, [*(_scored(result, each) for each in result.series), *_caveats(result)])),
+        _table(result),
+        legend + [Key(badge, "ink", "text") for badge in badges],
+        columns=len(panels),
+        answer=answer,
+        tone=tone,
+        buttons=buttons,
+        source=" · ".join(dict.fromkeys(map(_model, result.places))),
     )
+
+
+def _buttons(result: "Comparison") -> list[Button]:
+    if result.unrun:
+        text = f"Run the other {result.unrun.layers} layers" if result.places else "Run the model"
+        return [Button(text, Pick("option", "run", result.unrun.name), _unrun_line(result))]
+    buttons = []
+    if (best := _overall(result)) and best.beats_chance and best.place != result.current:
+        place = result.places[best.place]
+        buttons.append(Button(f"Open {_layer(place) if result.by_layer else _model(place)}", _opens(place)))
+    if result.offered:
+        name = result.offered.rpartition("/")[2]
+        buttons.append(Button(f"Add {name}", Pick("option", "with", result.offered), "It is already on this machine."))
+    return buttons
+
+
+def _unrun_line(result: "Comparison") -> str:
+    if not (unrun := result.unrun):
+        return ""
+    layers = f"{unrun.layers} {'more ' * bool(result.places)}layer{'s' * (unrun.layers > 1)}"
+    return f"To compare {layers}, the model must first read {unrun.entries:,} {result.examples}."
+
+
+def _overall(result: "Comparison") -> "Best | None":
+    return max((each.best for each in result.series if each.best), key=lambda best: best.effect, default=None)
+
+
+def _answer(result: "Comparison") -> tuple[str, str]:
+    bests = [each.best for each in result.series if each.best and each.best.beats_chance]
+    if not bests:
+        return f"No {'layer' if result.by_layer else 'model'} {'so far ' * bool(result.unrun)}beats chance.", "bad"
+    tone = "good" if all(best.held_out for best in bests) and not result.unrun else "caution"
+    clearest = f"Clearest{' so far' * bool(result.unrun)}"
+    places = [result.places[best.place] for best in bests]
+    if not result.by_layer:
+        return f"{clearest} in {_model(places[0])}.", tone
+    if len(result.series) > 1:
+        return f"{clearest} at {'; '.join(f'{_layer(place)} of {_model(place)}' for place in places[:3])}.", tone
+    first, last = (result.places[at].layer for at in bests[0].nearly)
+    nearly = f"; layers {first} to {last} are nearly as clear" if first != last and None not in (first, last) else ""
+    return (
+        f"{clearest} at {_layer(places[0])}{f' of {places[0].layers}' * bool(places[0].depth is not None)}{nearly}.",
+        tone,
+    )
+
+
+def _scored(result: "Comparison", series: "Series") -> str:
+    if not (best := series.best):
+        return ""
+    place, mean = result.places[best.place], "mean " * (len(result.concepts) > 1)
+    depth = "" if place.depth is None else f" ({place.depth:.0%} of the depth)"
+    numbers = f"{best.effect:.2f}"
+    if np.isfinite(best.low + best.chance):
+        numbers += f" (95% interval {best.low:.2f} to {best.high:.2f}; chance reaches {best.chance:.2f})"
+    if best.held_out:
+        return (
+            f"Half of the {result.examples} chose {place.title}{depth}, and on the other half its "
+            f"{mean}{result.unit} is {numbers}."
+        )
+    return (
+        f"The {mean}{result.unit} is highest in {place.title}{depth}: {numbers}. Picking the best of many flatters it."
+    )
+
+
+def _caveats(result: "Comparison") -> list[str]:
+    return [
+        _unrun_line(result),
+        "d′ is the gap in standard deviations: 1 is an AUC of 0.76." * ("d′" in result.unit),
+        "Values below zero are drawn at zero." * bool(_stops_at_zero(result) and (result.curves.effect < 0).any()),
+        *result.notes,
+        f"Click a {'layer' if result.by_layer else 'model'} to open it.",
+    ]
+
+
+def _stops_at_zero(result: "Comparison") -> bool:
+    return result.unit.startswith("held-out")
+
+
+def _drawn(result: "Comparison", values: np.ndarray) -> np.ndarray:
+    return values.clip(0) if _stops_at_zero(result) else values
+
+
+def _heights(result: "Comparison", *more: np.ndarray) -> tuple[float, float]:
+    return span([_drawn(result, each) for each in (*result.mean, *more, np.array([result.floor]))], 0.05)
+
+
+def _tip(result: "Comparison", at: int) -> str:
+    effect, low, high, _ = (each[0, at] for each in result.mean)
+    return f"{result.places[at].title}: {effect:.2f}" + f" ({low:.2f} to {high:.2f})" * bool(np.isfinite(low))
+
+
+def _profile(result: "Comparison") -> tuple[Panel, list[Key]]:
+    """One model by layer, with each concept's own line. Several by relative depth, with their means alone."""
+    places, several = result.places, len(result.series) > 1
+    depths = np.array([1.12 if place.depth is None else place.depth for place in places])
+    x = depths if several else depths * max(1, places[0].layers)
+    end = max(x.max(), 1 if several else places[0].layers)
+    own_lines = not several and len(result.concepts) > 1
+    limits = (-0.03 * end, 1.03 * end, *_heights(result, *[result.curves.effect] * own_lines))
+    effect, low, high, chance = (_drawn(result, each[0]) for each in result.mean)
+    marks: list[Mark] = []
+    legend = []
+    for number, series in enumerate(result.series):
+        part = np.array(sorted(series.places, key=x.__getitem__))
+        colour = PALETTE[number % len(PALETTE)] if several else "ink" if own_lines else result.concepts[0].colour
+        for concept, values in zip(result.concepts, _drawn(result, result.curves.effect)) if own_lines else ():
+            marks.append(Lines(xy(x[part], values[part]), concept.colour, 1, opacity=0.65))
+            legend += [Key(concept.name, concept.colour, "line")] * (len(result.concepts) <= _MOST_KEYS)
+        known = bool(np.isfinite(low[part]).any())
+        marks += curve(x[part], effect[part], colour, (low[part], high[part]) if known else None)
+        marks.append(Lines(xy(x[part], chance[part]), colour if several else "muted", 1, dashed=True))
+        legend.append(Key(series.name if several else "mean" if own_lines else result.concepts[0].name, colour, "line"))
+        if (best := series.best) and best.beats_chance:
+            marks.append(Points(xy(x[best.place], effect[best.place]), colour, 13, hollow=True))
+            if not several:
+                first, last = x[list(best.nearly)]
+                marks.insert(0, boxes(first - end / 80, last + end / 80, *limits[2:], "good", 0.1))
+                legend += [Key("chosen as best", colour, "ring"), Key("nearly as clear", "good", "band")]
+    legend += [Key("95% interval", "muted", "band"), Key("chance", "muted", "dashed")] * bool(np.isfinite(low).any())
+    tips, picks = [_tip(result, at) for at in range(len(places))], list(map(_opens, places))
+    if several:
+        marks.append(Points(xy(x, effect), "ink", 5, opacity=0, labels=tips, picks=picks))
+        ticks = [(step / 4, f"{step / 4:.0%}") for step in range(5)]
+    else:
+        marks.append(Stripes(x.tolist(), tips, picks, result.current))
+        ticks = [(layer, str(layer)) for layer in range(0, places[0].layers + 1, 1 + (places[0].layers - 1) // 8)]
+    ticks += [(x.max(), "unemb.")] * any(place.layer is None for place in places)
+    axis = Axis("relative depth" if several else "layer", ticks)
+    return Panel(result.title, marks, limits, axis, Axis(result.unit)), legend
+
+
+def _side_by_side(result: "Comparison") -> tuple[Panel, list[Key]]:
+    x = np.arange(len(result.places))
+    effect, low, high, chance = (_drawn(result, each[0]) for each in result.mean)
+    marks: list[Mark] = [
+        Points(xy(x - 0.12, values), concept.colour, 5, labels=[concept.name] * len(x))
+        for concept, values in zip(result.concepts, _drawn(result, result.curves.effect))
+        if len(result.concepts) > 1
+    ]
+    legend = (
+        [Key(concept.name, concept.colour) for concept in result.concepts] if len(marks) <= _MOST_KEYS and marks else []
+    )
+    marks += [
+        segments(x, low, x, high, "ink", 1.6),
+        Lines(segments(x - 0.3, chance, x + 0.3, chance, "muted").positions, "muted", 1, dashed=True),
+        Points(xy(x, effect), "ink", 9),
+        Stripes(x.tolist(), [_tip(result, at) for at in x], list(map(_opens, result.places)), result.current),
+    ]
+    legend.append(Key("mean" if len(result.concepts) > 1 else result.concepts[0].name, "ink"))
+    legend += [Key("95% interval", "ink", "line"), Key("chance", "muted", "dashed")] * bool(np.isfinite(low).any())
+    limits = (-0.5, len(x) - 0.5, *_heights(result, result.curves.effect))
+    return Panel(result.title, marks, limits, _columns(result), Axis(result.unit)), legend
+
+
+def _columns(result: "Comparison") -> Axis:
+    if not result.by_layer:
+        return Axis("", list(enumerate(map(_model, result.places))), upright=len(result.places) > 3)
+    ticks = ["unemb." if place.layer is None else str(place.layer) for place in result.places]
+    return Axis(
+        f"layer of {' | '.join(each.name for each in result.series)}" if result.series[1:] else "layer",
+        list(enumerate(ticks)),
+    )
+
+
+def _grid(result: "Comparison") -> Panel:
+    values, names = _drawn(result, result.curves.effect), [concept.name for concept in result.concepts]
+    signs = [[badge[:1] for badge in row] for row in result.verdicts]
+    reach = max(float(np.nanmax(np.abs(values - result.floor))), 0.01) + result.floor
+    titles, picks = [place.title for place in result.places], list(map(_opens, result.places))
+    marks: list[Mark] = [Heatmap(values, names, titles, reach, picks, signs, result.floor, result.unit)]
+    starts = np.array([each.places[0] - 0.5 for each in result.series[1:]])
+    marks += [segments(starts, 0.5 - len(names), starts, 0.5, "ink", 2)] * bool(len(starts))
+    limits = (-0.5, len(titles) - 0.5, 0.5 - len(names), 0.5)
+    return Panel("Verdicts" if signs else "Each concept", marks, limits, _columns(result), named_rows(names)[0])
+
+
+def _table(result: "Comparison") -> Table:
+    columns = ("model", "revision", "layer", "depth", "id", "name", "effect", "low", "high", "chance")
+    rows = [
+        Row(
+            (
+                *place[:3],
+                place.depth,
+                *concept[:2],
+                *(float(each[row, at]) if np.isfinite(each[row, at]) else None for each in result.curves),
+                *([result.verdicts[row][at][2:]] if result.verdicts else []),
+            )
+        )
+        for at, place in enumerate(result.places)
+        for row, concept in enumerate(result.concepts)
+    ]
+    return Table(columns + ("verdict",) * bool(result.verdicts), rows)
