@@ -1,0 +1,7 @@
+import pytest
+from planted_texts import save_knowing
+
+
+@pytest.fixture
+def knowing(tmp_path, monkeypatch):
+    return save_knowing(tmp_path, monkeypatch)

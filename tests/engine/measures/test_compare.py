@@ -1,0 +1,88 @@
+"""Which layer?"""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import toys
+from planted_texts import STRENGTH, project_of, relabelled
+
+from conceptlens.engine import Figure, Task, measure, open_project, plot
+from conceptlens.engine.concepts.examples import Example
+from conceptlens.engine.measures.effects import Blocks
+from conceptlens.engine.measures.profiles import comparable
+from conceptlens.engine.session import Session
+from conceptlens.engine.views import view_scene
+
+COMPARE = Figure(view="compare")
+
+
+def test_the_effect_follows_the_signal_where_an_auc_would_saturate(knowing):
+    found = measure("cities", COMPARE, model=knowing)
+    effect, low, high, chance = (each[0] for each in found.mean)
+    assert np.argsort(effect).tolist() == np.argsort(STRENGTH).tolist()
+    assert low[2] > high[3] and low[3] > 3 and effect[0] < chance[0] < 0.6
+    best = found.series[0].best
+    assert (best.place, best.nearly, best.held_out, best.beats_chance) == (2, (2, 2), True, True)
+    assert [concept.name for concept in found.concepts] == ["true / false"]
+
+
+def test_the_best_of_several_layers_is_not_flattered(knowing):
+    project = open_project("facts", model=knowing)
+    bests = [measure(relabelled(project, seed), COMPARE).series[0].best for seed in range(20)]
+    assert sum(best.beats_chance for best in bests) <= 1
+
+
+def test_the_halves_keep_pairs_whole(knowing):
+    study = Session("cpu").study(open_project("facts", model=knowing), Task())
+    even, odd = ({word.group for word in Blocks.dealt(study).half(study, n).words["statement"]} for n in (0, 1))
+    assert len(even) == len(odd) == 30 and even.isdisjoint(odd)
+
+
+def test_the_window_asks_before_a_long_run(knowing):
+    study = Session("cpu").study(open_project("cities", model=knowing), Task())
+    scene = view_scene(study, COMPARE, strict=False)
+    assert knowing.passes == [[0, 1, 2]] and scene.answer.startswith("Clearest so far at layer 2")
+    run = scene.buttons[0].does
+    scene = view_scene(study, Figure(view="compare", options={run.key: run.value}), strict=False)
+    assert len(knowing.passes) == 2 and scene.answer == "Clearest at layer 2 of 3."
+
+
+def test_words_in_the_unembedding_start_no_run(tiny_llama, empty_cache):
+    scene = view_scene(Session("cpu").study(open_project("emotions", model=tiny_llama), Task()), COMPARE, strict=False)
+    assert not scene.panels and scene.buttons[0].text == "Run the model" and not list(empty_cache.rglob("states-*"))
+
+
+def test_models_line_up_by_relative_depth(tiny_llama, tmp_path):
+    deep = toys.save_model(tmp_path / "deep", "llama", num_hidden_layers=6)[0]
+    found = measure("facts", Figure(view="compare", options={"across": "models", "with": deep}), model=tiny_llama)
+    assert [place.layer for place in found.places] == [2, 4]
+    scene = plot("facts", Figure(view="compare", options={"models": deep}), tmp_path / "c.svg", model=tiny_llama)
+    assert scene.panels[0].x.title == "relative depth" and scene.panels[0].limits[1] < 1.1
+
+
+@pytest.mark.parametrize("effect", ["coherent", "related", "grouped", "placed", "tree"])
+def test_every_test_can_be_followed(planted, tmp_path, effect):
+    copy = toys.save_planted_matrix(tmp_path / "copy.npy")
+    options = {"across": "models", "models": copy, "effect": effect}
+    found = measure("animals", Figure(view="compare", options=options), model=planted)
+    assert found.mean.effect[0, 0] == found.mean.effect[0, 1] > 0
+    assert not (found.mean.effect <= found.mean.chance).any()
+
+
+def test_a_value_can_be_followed(knowing):
+    project = open_project("facts", model=knowing)
+    valued = [
+        Example(text, values=(("truth", sign + at / 1000),))
+        for id, sign in (("true", 1), ("false", -1))
+        for at, text in enumerate(project.hierarchy[id].words)
+    ]
+    figure = Figure(view="compare", selection="a", options={"effect": "shape:truth"})
+    best = measure(replace(project, hierarchy=project_of(a=valued).hierarchy), figure).series[0].best
+    assert best.place == 2 and best.effect > 0.7 and best.held_out
+
+
+def test_a_long_list_of_pairs_is_sampled_in_pairs():
+    sides = {id: [Example(f"This is {id} for number {n}.", group=str(n)) for n in range(700)] for id in ("a", "b")}
+    first, second = ({e.group for e in comparable(project_of(**sides)).hierarchy[id].examples} for id in "ab")
+    assert first == second and len(first) == 500
