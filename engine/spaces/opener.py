@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from ..base.memory import Owner
 from ..base.settings import SpaceSpec
 from ..base.task import Task
-from ..models.device import choose_device, with_cpu_fallback
+from ..models.device import choose_device, taking_turns, with_cpu_fallback
 from ..models.locate import local_fingerprint
 from .layer import open_layer
 from .space import Space
@@ -65,7 +65,8 @@ class Opener(Owner):
         try:
             files = local_fingerprint(spec)
             open_space = open_texts if spec.texts else open_unembedding if spec.layer is None else open_layer
-            space: Space = open_space(spec, self.device, loading.task)
+            with taking_turns(self.device):
+                space: Space = open_space(spec, self.device, loading.task)
             if files:
                 space.is_current = lambda: local_fingerprint(spec) == files
         except BaseException as error:
