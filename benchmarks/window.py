@@ -1,6 +1,5 @@
 """The window as a user feels it. Run it on a display, or under `xvfb-run -s "-screen 0 1440x900x24"`."""
 
-import gc
 import os
 import sys
 import tempfile
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from conceptlens.engine import Camera, open_project
 from conceptlens.engine.concepts import edits
-from conceptlens.gui.app import start
+from conceptlens.gui.app import collect_in_small_steps, start
 from conceptlens.gui.window import Window
 
 _EMPTY = "import os, pyqtgraph as pg; a = pg.mkQApp(); w = pg.PlotWidget(); w.show(); a.processEvents(); os._exit(0)"
@@ -111,9 +110,9 @@ def main(folder: Path) -> None:
     print(f"the window appears in {ours:.2f} s, an empty pyqtgraph window in {empty:.2f} s: {ours / empty:.2f}x")
 
     window = start("emotions", "cpu", {})
-    gc.set_threshold(700_000, 50, 50)  # as the program does
     document = window.document
     settle(window)
+    collect_in_small_steps()
     for name, project in {
         "seven concepts, empty cache": open_project("emotions", model=LARGE),
         "seven concepts, full cache": open_project("emotions", model=LARGE),

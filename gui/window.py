@@ -79,6 +79,7 @@ class Window(QMainWindow):
         column.addWidget(across, 1)
         self.view.installEventFilter(self)
         self.addToolBar(self.pickers)
+        self.concepts.tree.setFocus()
         self.setStatusBar(self.status)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         if geometry := QSettings().value("geometry"):

@@ -124,15 +124,15 @@ class Exports(QObject):
 
         def write(task: Task, force: bool) -> None:
             from ...engine.figures import draw_figure, figure_content, figure_path
-            from ...engine.reports.numbers import SUFFIXES
+            from ...engine.reports.numbers import NUMBER_KINDS
 
             target = figure_path(project, figure, path, force)
-            if target.suffix.lower() in SUFFIXES:
+            if (kind := target.suffix.lower()[1:]) in NUMBER_KINDS:
                 self._background.compute(
                     lambda session: draw_figure(session, project, figure, target, task, force, strict=False), task
                 )
             else:
-                write_bytes(target, figure_content(scene(task), figure, target.suffix.lower()[1:], task))
+                write_bytes(target, figure_content(scene(task), figure, kind, task))
 
         self._run(path, write)
 
@@ -176,13 +176,13 @@ class Exports(QObject):
             project, figure = self._document.project, self._document.current_figure()
 
             def write(task: Task, force: bool) -> None:
-                from ...engine.scenes.context import Context
-                from ...engine.scenes.direction_options import chosen_direction
+                from ...engine.views import OpenView
 
-                session = self._background.session()
-                chosen_direction(Context(session, session.study(project, task), figure, None, strict=False)).save(
-                    path, force
-                )
+                def save(session: "Session") -> None:
+                    study = session.study(project, task)
+                    OpenView(study, figure, strict=False).form.fill().direction(study).save(path, force)
+
+                self._background.compute(save, task)
 
             self._run(path, write)
 

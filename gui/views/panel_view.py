@@ -52,6 +52,12 @@ class _BottomAxis(pg.AxisItem):
         super().__init__("bottom")
         self.upright: list[tuple[float, str]] = []
 
+    def resizeEvent(self, event: object = None) -> None:
+        """A title longer than the axis runs on to the left, where there is room."""
+        super().resizeEvent(event)
+        if self.label:
+            self.label.setX(min(self.label.x(), self.width() + 4 - self.label.boundingRect().width()))
+
     def drawPicture(self, painter: QPainter, *specifications: Any) -> None:
         super().drawPicture(painter, *specifications)
         painter.setFont(canvas_font())
@@ -144,7 +150,11 @@ class PanelView(pg.PlotWidget):
                 ticks = [(position, "") for position, _ in item.upright] or ticks
             item.setTicks(None if ticks is None else [ticks])
             title = html.escape(
-                QFontMetrics(canvas_font()).elidedText(axis.title, Qt.TextElideMode.ElideRight, int(length) + 30)
+                QFontMetrics(canvas_font()).elidedText(
+                    axis.title,
+                    Qt.TextElideMode.ElideRight,
+                    int(length + (tick_room(panel.y) if side == "bottom" else 0)),
+                )
             )
             if title != item.labelText or item.labelStyle.get("color") != theme().muted:
                 item.setLabel(title, **{"color": theme().muted, "font-size": "12px"})

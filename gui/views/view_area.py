@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSplitter, QToolButton, QVBoxLayout, QWidget
 
+from ...engine.scenes.labels import LINE_HEIGHT
 from ..document import Document
 from ..widgets.style import colour, label, theme
 from .answer_row import AnswerRow
@@ -130,7 +131,8 @@ class ViewArea(QWidget):
         height = max(300, self.height() - 150)
         rows = (len(scene.table.rows) + 1) * self.table.verticalHeader().defaultSectionSize() + 8
         most = 0.26 if scene.passages or any(panel.square for panel in scene.panels) else 0.55
-        table = min(rows, int(height * most)) * scene.table.shown
+        named = max((len(panel.y.ticks or ()) for panel in scene.panels), default=0) * LINE_HEIGHT + 100
+        table = min(rows, int(height * most), max(height - named, height // 4)) * scene.table.shown
         passages = int((height - table) * (0.5 if len(scene.passages) == 1 else 0.6)) * bool(scene.passages)
         self._split.setSizes([height, passages, height - table - passages, table])
 
