@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from conceptlens.engine import Camera, open_project
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.models.tokenizer import tokenizers_in_children
 from conceptlens.gui.app import collect_in_small_steps, start
 from conceptlens.gui.window import Window
 
@@ -150,7 +151,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, tokenizers_in_children():
         main(Path(scratch))
     sys.stdout.flush()
     os._exit(0)

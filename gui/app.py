@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from ..engine.models.tokenizer import tokenizers_in_children
 from .widgets.style import use_theme
 from .window import Window
 from .work.background import Failure
@@ -34,6 +35,7 @@ def collect_in_small_steps() -> None:
     gc.set_threshold(5000, 10, 1000)
 
 
+@tokenizers_in_children()
 def run_window(source: str | None, device: str, settings: Mapping[str, Any]) -> None:
     window = start(source, device, settings)
     window.background.devices_found.connect(collect_in_small_steps, Qt.ConnectionType.SingleShotConnection)

@@ -18,6 +18,7 @@ from .files.project_files import ProjectFiles
 from .views.pickers import Pickers
 from .views.view_area import ViewArea
 from .views.view_bar import ViewBar
+from .widgets.style import tip
 from .work.background import Background, Failure
 from .work.banners import Banners
 from .work.status import Status
@@ -42,6 +43,7 @@ class Window(QMainWindow):
         background.started.connect(lambda: self.banners.dismiss("analysis"))
         background.stopped.connect(self._show_stop)
         background.noticed.connect(self.banners.notify)
+        background.card_unused.connect(self._show_unused_card)
         background.job_failed.connect(lambda failure: self.banners.fail("job", failure))
         document.refused.connect(lambda text: self.banners.say("edit", text, error=True))
         document.project_changed.connect(lambda: self.banners.dismiss("edit"))
@@ -117,6 +119,11 @@ class Window(QMainWindow):
             self.background.run(
                 "Listing the models on disk", lambda _: (models_on_disk(), whole_models_on_disk()), show
             )
+
+    def _show_unused_card(self, reason: str) -> None:
+        self.status.device.setToolTip(tip(reason))
+        if QSettings().value("unused card") != reason:
+            self.banners.say("card", reason, {"Don't say again": lambda: QSettings().setValue("unused card", reason)})
 
     def _show_stop(self, failure: Failure | None) -> None:
         project, retry = self.document.project, {"Try again": self.background.refresh}

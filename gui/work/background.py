@@ -76,6 +76,7 @@ class Background(QObject):
     job_failed = Signal(object)
     export_ended = Signal()
     devices_found = Signal(list, str)
+    card_unused = Signal(str)
     _posted = Signal(object)
 
     def __init__(self, document: Document, device: str) -> None:
@@ -118,13 +119,15 @@ class Background(QObject):
     def _built_pipeline(self) -> "Pipeline":
         with self._building:
             if self._pipeline is None:
-                from ...engine.models.device import available_devices
+                from ...engine.models.device import available_devices, unused_card
                 from ...engine.pipeline import Pipeline
                 from ...engine.session import Session
 
                 self.post(self.devices_found.emit, available_devices(), "")
                 self._pipeline = Pipeline(Session(self.device))
                 self.post(self.devices_found.emit, available_devices(), str(self._pipeline.session.device))
+                if self.device == "auto" and (reason := unused_card()):
+                    self.post(self.card_unused.emit, reason)
             return self._pipeline
 
     def use_device(self, device: str) -> None:

@@ -172,3 +172,14 @@ def test_apples_gpu_gets_one_thread_at_a_time(window, monkeypatch):
         background.run("Working", lambda task: background.compute(work, task), seen.append)
     window.settle()
     assert seen == [1, 1, 1]
+
+
+def test_the_window_says_when_a_card_is_unused_until_told_not_to(window, monkeypatch):
+    monkeypatch.setattr("conceptlens.engine.models.device.unused_card", lambda: "The RTX 4090 is unused.")
+    window.background.use_device("auto")
+    window.settle()
+    assert window.banners.texts == {"card": "The RTX 4090 is unused."}
+    window.banners._frames["card"].layout().itemAt(1).widget().click()
+    window.background.use_device("auto")
+    window.settle()
+    assert not window.banners.texts and "RTX" in window.status.device.toolTip()
