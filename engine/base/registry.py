@@ -94,6 +94,11 @@ VIEWS = {
         "Each concept's vector is fitted on 70% of its words. Fitted words project to about 1 and random ones to 0. "
         "The further the held-out words get from 0, the better the vector generalises.",
     ),
+    "transfer": View(
+        "Transfer", "Is it there?", "measures.views.transfer", "scenes.views.transfer",
+        "Fit a concept's direction on this project, and score another list with it. A direction that follows the "
+        "wording, and not the concept, fails there or points the wrong way.",
+    ),
     "simplex": View(
         "Simplex", "What shape?", "measures.views.simplex", "scenes.views.simplex",
         "Sibling concepts as the corners of a triangle, tetrahedron or larger simplex. Any word lists form one, so "
@@ -111,8 +116,8 @@ VIEWS = {
     ),
     "compare": View(
         "Compare", "Where?", "measures.views.compare", "scenes.views.compare",
-        "Each concept's effects and verdicts across layers, models or revisions, or from a sweep's file. Click a "
-        "point or a cell to open that space.",
+        "Which layer? An effect across layers, models or revisions, with its interval and the level of chance. The "
+        "best is chosen on half of the examples and scored on the others. Click a layer to open it.",
     ),
     "use": View(
         "Use", "Is it used?", "measures.views.use", "scenes.views.use",

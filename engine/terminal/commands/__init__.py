@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from ...base.errors import InputError
 from ..flags import FILE, add_settings
-from . import analyse, cache, directions, importing, plot, shape, steer, sweep, use, wordnet
+from . import analyse, cache, directions, importing, plot, shape, steer, sweep, transfer, use, wordnet
 
 COMMANDS = {
     "analyse": analyse,
@@ -19,6 +19,7 @@ COMMANDS = {
     "shape": shape,
     "use": use,
     "steer": steer,
+    "transfer": transfer,
     "sweep": sweep,
     "cache": cache,
 }

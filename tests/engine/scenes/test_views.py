@@ -21,7 +21,7 @@ from conceptlens.engine.scenes.theme import LIGHT
 from conceptlens.engine.scenes.viewport import Viewport, project
 from conceptlens.engine.views import view_scene
 
-MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering", "use")]
+MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering", "use", "transfer")]
 MAMMALS = words_of("animals", "mammal")
 AWKWARD = ["a/b", "$x$", "<b>", "=1+1", "狗"]
 
