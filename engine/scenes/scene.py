@@ -219,7 +219,7 @@ class Badge(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """A table cell with a small plot of an observed value against its null."""
+    """A table cell with a small plot of an observed value against its null. Without a null it is only text."""
 
     text: str
     observed: float
@@ -227,6 +227,7 @@ class Strip:
     colour: str
     numbers: dict[str, float | None]
     """For export. The first is what the column sorts by."""
+    help: str = ""
 
 
 Cell = str | int | float | Badge | Strip | Button | None

@@ -24,6 +24,10 @@ def _text(cell: Cell) -> str:
     return cell.text if isinstance(cell, Badge | Strip | Button) else "" if cell is None else str(cell)
 
 
+def _has_plot(cell: Cell) -> bool:
+    return isinstance(cell, Strip) and len(cell.null) > 0
+
+
 def _rank(cell: Cell) -> tuple[int, Any]:
     value = next(iter(cell.numbers.values())) if isinstance(cell, Strip) else cell
     return (0, value) if isinstance(value, int | float) else (1, _text(value).casefold())
@@ -70,8 +74,8 @@ class _Model(QAbstractTableModel):
         legend = "\nThe mark is the observed value, and the grey is what chance gives."
         return (
             tip(cell.help)
-            if isinstance(cell, Button) and cell.help
-            else tip(_text(cell) + legend * isinstance(cell, Strip))
+            if isinstance(cell, Button | Strip) and cell.help
+            else tip(_text(cell) + legend * _has_plot(cell))
         )
 
 
@@ -101,12 +105,12 @@ class _CellDelegate(TextDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell = self._model.rows[index.row()].cells[index.column()]
         tone = cell.colour if isinstance(cell, Badge | Strip) else "accent" if isinstance(cell, Button) else "ink"
-        self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * isinstance(cell, Strip))
+        self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * _has_plot(cell))
         if isinstance(cell, Button):
             width = min(option.rect.width() - 1, option.fontMetrics.horizontalAdvance(cell.text) + 8)
             painter.setPen(theme().accent)
             painter.drawRoundedRect(option.rect.x(), option.rect.y() + 1, width, option.rect.height() - 3, 3, 3)
-        if isinstance(cell, Strip):
+        if isinstance(cell, Strip) and _has_plot(cell):
             area = option.rect
             picture = _strip_picture(cell, area.height() - 8, painter.device().devicePixelRatioF(), theme())
             painter.drawPixmap(area.left() + 4, area.top() + 4, picture)
@@ -159,9 +163,7 @@ class SceneTable(QTableView):
             cells = [row.cells[column] for row in table.rows[:100]]
             longest = sorted(set(map(_text, cells)), key=len)[-4:]
             widest = max(map(metrics.horizontalAdvance, [f"{title}   ", *longest])) + 16
-            self.setColumnWidth(
-                column, min(widest, 330) + (_PLOT_WIDTH + 4) * any(isinstance(cell, Strip) for cell in cells)
-            )
+            self.setColumnWidth(column, min(widest, 330) + (_PLOT_WIDTH + 4) * any(map(_has_plot, cells)))
 
     def _mark_current(self) -> None:
         current = self._model.table.current
