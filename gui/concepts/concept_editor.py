@@ -17,6 +17,7 @@ class ConceptEditor(QWidget):
         self.tree = TreeView(document)
         self.filter = QLineEdit(placeholderText="Find a concept or word", clearButtonEnabled=True)
         self.filter.textChanged.connect(self.tree.set_filter)
+        self.filter.textChanged.connect(lambda text: document.seek(part=text))
         document.opened.connect(self.filter.clear)
         self.add_button = QToolButton(text="+ Concept", toolTip="Add a concept under the selected one")
         self.add_button.clicked.connect(self.add_child)

@@ -1,12 +1,12 @@
-"""The selected concept's words: typing, pasting, moving, excluding tokens, and the model's suggestions."""
+"""The selected concept's words or texts: typing, pasting, moving, their details, and the model's suggestions."""
 
 from functools import partial
-from itertools import groupby
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QMimeData, QModelIndex, Qt, Signal
+from PySide6.QtCore import QEvent, QLocale, QMimeData, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
+    QInputDialog,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
@@ -18,15 +18,22 @@ from PySide6.QtWidgets import (
 
 from ...engine.base.errors import format_bytes
 from ...engine.concepts import edits
+from ...engine.concepts.examples import clean_example, clean_text
+from ...engine.concepts.hierarchy import Hierarchy
 from ...engine.scenes.labels import shortened
 from ..dialogs.chooser import choose_concept
 from ..document import Document
 from ..widgets.flow import Flow
 from ..widgets.style import label, menu_text, tip
-from .word_model import BETTER, CONCEPT, TOKENS, WORD, WordModel
+from .word_edits import renamed_value
+from .word_model import BETTER, CONCEPT, GROUP, TOKENS, VALUES, WORD, WordModel
+from .word_pasting import are_numbers, pasted_entries
+from .word_span import SpanEditor
 from .word_table import WordTable
 
 _SUGGESTIONS = 4
+_NAME_LENGTH = 100
+_MOST_HIGHLIGHTED = 200
 _MANY_LEFT_OUT = 0.25
 
 
@@ -72,14 +79,24 @@ class WordEditor(QWidget):
         self._document = document
         self._shown: str | None = None
         self._kept: set[tuple[str, str]] = set()
-        self._scrolled = 0
+        self._scrolled, self._column = 0, WORD
+        self._columns: tuple[object, ...] = ()
         self.whole_models: set[str] = set()
         self.words = WordModel(document)
         self.table = WordTable(self.words)
         self.table.clicked.connect(self._click)
+        self.table.selectionModel().selectionChanged.connect(self._show_selected)
+        self.table.horizontalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.horizontalHeader().customContextMenuRequested.connect(self._offer_column_menu)
+        self.span = SpanEditor()
+        self.span.marked.connect(self._mark_span)
         self._heading = label(name="heading")
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, maximumWidth=140)
+        self._heading.setMinimumWidth(1)
+        self.filter = QLineEdit(placeholderText="Find", clearButtonEnabled=True, maximumWidth=110)
         self.filter.textChanged.connect(self.words.set_filter)
+        self.filter.textChanged.connect(lambda text: document.seek(part=text))
+        self.value_button = QToolButton(text="+ Value", toolTip="Add a column of numbers, such as size or year")
+        self.value_button.clicked.connect(self.add_value)
         self.entry = _Entry()
         self.entry.entered.connect(self.add)
         self.add_button = QToolButton(text="Add")
@@ -93,12 +110,14 @@ class WordEditor(QWidget):
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         top.addWidget(self._heading, 1)
         top.addWidget(self.filter)
+        top.addWidget(self.value_button)
         bottom.addWidget(self.entry, 1)
         bottom.addWidget(self.add_button)
         column.setContentsMargins(6, 2, 2, 6)
         column.setSpacing(4)
         column.addLayout(top)
         column.addWidget(self.table, 1)
+        column.addWidget(self.span)
         column.addLayout(bottom)
         column.addWidget(self.suggestions)
         column.addWidget(self.offer)
@@ -107,38 +126,68 @@ class WordEditor(QWidget):
         document.selection_changed.connect(self._show_selection)
         document.analysis_changed.connect(self._show_analysis)
         document.typing_ends.connect(self.entry.commit)
+        document.word_picked.connect(self.show_word)
+        document.opened.connect(self._start_afresh)
+        self.span.hide()
+
+    def _start_afresh(self) -> None:
+        self._shown = None
+        self.filter.clear()
+        self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.words.forget_columns()
+        self._show_selection()
 
     def _remember_place(self) -> None:
         self._kept, self._scrolled = set(self.table.entries()), self.table.verticalScrollBar().value()
+        self._column = self.table.currentIndex().column()
 
     def _restore_place(self) -> None:
-        if self._shown != self._document.selection:
-            self.table.scrollToTop()
-            return
-        selection, rows = QItemSelection(), self.words.rows_of(self._kept)
-        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
-            own = [row for _, row in run]
-            selection.select(self.words.index(own[0], WORD), self.words.index(own[-1], TOKENS))
-        self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
-        if rows:
-            self.table.selectionModel().setCurrentIndex(
-                self.words.index(rows[0], WORD), QItemSelectionModel.SelectionFlag.NoUpdate
-            )
-        self.table.verticalScrollBar().setValue(self._scrolled)
+        words, id = self.words, self._document.selection
+        has_children = bool(id and self._document.hierarchy.children(id))
+        columns = id, has_children, words.reads_texts, words.has_groups, *words.value_names
+        if columns != self._columns or self._shown != id:
+            self._columns = columns
+            shown = {CONCEPT: has_children, GROUP: words.has_groups or words.reads_texts}
+            self.table.show_columns(shown | self._found_columns())
+        if self._shown == id:
+            self.table.select_rows(words.rows_of(self._kept), self._column)
+        self.table.verticalScrollBar().setValue(self._scrolled if self._shown == id else 0)
+        self._show_selected()
+
+    def _found_columns(self) -> dict[int, bool]:
+        """Those that are shown only when the analysis has something to put in them."""
+        return {BETTER: self.words.any_better(), TOKENS: not self.words.reads_texts or self.words.any_left_out()}
+
+    def _show_selected(self) -> None:
+        rows = self.table.rows()
+        self.span.show_example(self.words.example(rows[0]) if len(rows) == 1 and self.words.reads_texts else None)
+        self._document.seek(labels=[self.words.entry(row)[1] for row in rows[:_MOST_HIGHLIGHTED]])
+
+    def show_word(self, id: str, word: str) -> None:
+        """Select its row, wherever it is."""
+        if not self.words.rows_of({(id, word)}):
+            self.filter.clear()
+        if not self.words.rows_of({(id, word)}):
+            self._document.select(id)
+        if rows := self.words.rows_of({(id, word)}):
+            self.table.select_rows(rows)
+            self.table.scrollTo(self.table.currentIndex(), WordTable.ScrollHint.PositionAtCenter)
+            self.table.setFocus()
 
     def _show_selection(self) -> None:
         id, hierarchy = self._document.selection, self._document.hierarchy
         self.words.reload()
         if id != self._shown:
             self._show_suggestions()
-            self.table.fit_columns()
         self._shown = id
-        name = shortened(hierarchy[id].name) if id else ""
-        self._heading.setText(f"Words of {name}" if id else "Words")
-        self.entry.setPlaceholderText(f"Type or paste words for {name}" if id else "Add a concept first")
+        name, texts = shortened(hierarchy[id].name, 18) if id else "", self.words.reads_texts
+        self._heading.setText(("Texts" if texts else "Words") + f" of {name}" * bool(id))
+        hint = "Type a text, or paste one a line" if texts else f"Type or paste words for {name}"
+        self.entry.setPlaceholderText(hint if id else "Add a concept first")
         self.entry.viewport().update()  # Qt does not repaint for a new placeholder
         self.entry.setEnabled(id is not None)
-        self.table.setColumnHidden(CONCEPT, not (id and hierarchy.children(id)))
+        self.value_button.setEnabled(id is not None)
+        self.span.setVisible(texts)
 
     def _show_analysis(self) -> None:
         self.words.show_analysis(may_sort=self.table.state() != WordTable.State.EditingState)
@@ -146,7 +195,7 @@ class WordEditor(QWidget):
         if analysis is None:
             return
         if analysis.fits:
-            self.table.fit_columns()
+            self.table.show_columns(self._found_columns())
         if analysis.judged:
             self._show_suggestions()
         self.show_offer()
@@ -182,16 +231,27 @@ class WordEditor(QWidget):
                 self._flow.addWidget(button)
 
     def add(self, text: str, suggested: bool = False) -> None:
-        if (id := self._document.selection) and text.strip():
-            self._document.edit("Add words", lambda h: edits.add_words(h, id, edits.parse_words(text), suggested))
-            if not self._document.hierarchy.children(id):
-                self.table.scrollToBottom()
+        if not ((id := self._document.selection) and text.strip()):
+            return
+
+        def added(hierarchy: Hierarchy) -> Hierarchy:
+            entries = pasted_entries(text, self.words.reads_texts, self.words.value_names, QLocale().decimalPoint())
+            return edits.add_words(hierarchy, id, entries, suggested)
+
+        self._document.edit("Add texts" if self.words.reads_texts else "Add words", added)
+        if not self._document.hierarchy.children(id):
+            self.table.scrollToBottom()
 
     def paste(self) -> None:
-        self.add(QGuiApplication.clipboard().text())
+        """Numbers, in a value's column, fill it downwards. Anything else is added to the words."""
+        text, cell = QGuiApplication.clipboard().text(), self.table.currentIndex()
+        if self.table.hasFocus() and cell.column() >= VALUES and are_numbers(text.splitlines()):
+            self.words.fill_values(cell.row(), cell.column(), text.rstrip().splitlines())
+        else:
+            self.add(text)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText("\n".join(word for _, word in self.table.entries()))
+        QGuiApplication.clipboard().setText("\n".join(self.words.example(row).text for row in self.table.rows()))
 
     def remove(self) -> None:
         row = self.table.currentIndex().row()
@@ -199,8 +259,69 @@ class WordEditor(QWidget):
         self.table.selectRow(min(row, self.words.rowCount() - 1))
 
     def respell(self) -> None:
-        if self.table.currentIndex().isValid():
-            self.table.edit(self.table.currentIndex().siblingAtColumn(WORD))
+        if (cell := self.table.currentIndex()).isValid():
+            self.table.edit(cell if cell.column() >= GROUP else cell.siblingAtColumn(WORD))
+
+    def nudge(self, down: bool) -> None:
+        """Move the selected words one place in their concept's order."""
+        if rows := self.table.rows():
+            past = rows[-1] + 1 if down else rows[0] - 1
+            entries = self.table.entries()
+            if 0 <= past < self.words.rowCount() and {id for id, _ in entries} == {self.words.entry(past)[0]}:
+                self.words.put_before(entries, past + down)
+                self.table.scrollTo(self.table.currentIndex())
+
+    def _ask_name(self, title: str, prompt: str, name: str = "") -> str | None:
+        """None if the user cancels."""
+        dialog = QInputDialog(self, windowTitle=title)
+        dialog.setLabelText(prompt)
+        dialog.setTextValue(name)
+        dialog.findChild(QLineEdit).setMaxLength(_NAME_LENGTH)  # type: ignore[union-attr]
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        return clean_text(dialog.textValue()) if accepted else None
+
+    def set_group(self) -> None:
+        if rows := self.table.rows():
+            entries, prompt = self.table.entries(), "Examples of one group are held out together. Its name:"
+            if (group := self._ask_name("Group", prompt, self.words.example(rows[0]).group or "")) is not None:
+                self._document.edit("Set a group", lambda hierarchy: edits.set_group(hierarchy, entries, group))
+
+    def add_value(self) -> None:
+        if name := self._ask_name("Add a value", "A number for each example, such as size or year. Its name:"):
+            self.words.keep_value_column(name)
+            if self.words.rowCount():
+                self.table.select_rows([0], VALUES + self.words.value_names.index(name))
+                self.table.setFocus()
+                self.table.edit(self.table.currentIndex())
+
+    def _offer_column_menu(self, point: QPoint) -> None:
+        menu, header = QMenu(self), self.table.horizontalHeader()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Add a value…", self.add_value)
+        if (column := header.logicalIndexAt(point)) >= VALUES:
+            name = self.words.value_names[column - VALUES]
+            menu.addAction("Rename this value…", partial(self._rename_value, name))
+            menu.addAction("Remove this value", partial(self._replace_value, name, None))
+        menu.popup(header.mapToGlobal(point))
+
+    def _rename_value(self, name: str) -> None:
+        if new := self._ask_name("Rename a value", "Its new name:", name):
+            self._replace_value(name, new)
+
+    def _replace_value(self, name: str, new: str | None) -> None:
+        title, id = "Rename a value" if new else "Remove a value", str(self._document.selection)
+        if self._document.edit(title, lambda hierarchy: renamed_value(hierarchy, id, name, new)):
+            self.words.keep_value_column(name, False)
+            if new:
+                self.words.keep_value_column(new)
+
+    def _mark_span(self, focus: tuple[int, int] | None) -> None:
+        [row] = self.table.rows()
+        (id, word), example = self.words.entry(row), self.words.example(row)._replace(focus=focus)
+        title = "Mark a span" if focus else "Clear a span"
+        if self._document.edit(title, lambda hierarchy: edits.set_focus(hierarchy, id, word, focus)):
+            self.table.select_rows(self.words.rows_of({(id, clean_example(example).label)}))
 
     def move_to(self) -> None:
         entries = self.table.entries()
@@ -217,7 +338,12 @@ class WordEditor(QWidget):
 
     def choose_tokens(self) -> None:
         index = self.table.currentIndex()
-        if index.isValid() and (match := self.words.lookup(index.row())) and (match.labels or match.excluded):
+        if (
+            index.isValid()
+            and (match := self.words.lookup(index.row()))
+            and (match.labels or match.excluded)
+            and not self.words.reads_texts
+        ):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for token in sorted((*match.labels, *match.excluded)):

@@ -29,6 +29,8 @@ MOST_ORDERED = 150
 """A longer list is tested on a random sample, because its pairs grow with the square."""
 _ALL_ORDERS_UP_TO = 7
 _FAINT = 0.15
+_PAIRS_AN_ASPECT = 5
+"""All the aspects of spelling together would explain any distances between a few words."""
 _PLAIN, _CENTRED, _UNSPELLED = range(3)
 
 
@@ -79,7 +81,7 @@ def _orders(count: int, random: np.random.Generator) -> np.ndarray:
 def _reference(texts: tuple[str, ...], cosines: bytes, taken: tuple[int, ...], length: int, seed: int) -> _Reference:
     first, second = np.triu_indices(len(texts), 1)
     plain, centred = _standardised(rankdata(-np.frombuffer(cosines).reshape(2, -1).round(6), axis=1))
-    spelling = _standardised(spelling_likeness(texts)[:, first, second]).T
+    spelling = _standardised(spelling_likeness(texts)[: len(first) // _PAIRS_AN_ASPECT, first, second]).T
     distances = np.stack([plain, centred, _standardised(centred - spelling @ np.linalg.lstsq(spelling, centred)[0])])
 
     places = np.array(taken, dtype=np.int32)

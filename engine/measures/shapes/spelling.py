@@ -1,17 +1,21 @@
 """How alike each pair of words is in spelling, which a test of their order must look beyond."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.stats import rankdata
 
 
+def _shared_start(texts: Sequence[str]) -> int:
+    first, last = min(texts), max(texts)
+    return next((place for place, (one, other) in enumerate(zip(first, last)) if one != other), len(first))
+
+
 def varying_parts(texts: Sequence[str]) -> list[str]:
     """The texts without the start and the end that all of them share, such as a sentence's frame."""
-    start = len(os.path.commonprefix(list(texts)))
+    start = _shared_start(texts)
     ends = [text[start:][::-1] for text in texts]
-    end = len(os.path.commonprefix(ends))
+    end = _shared_start(ends)
     return [text[end:][::-1].casefold() for text in ends]
 
 
@@ -20,16 +24,24 @@ def _shared_triples(texts: Sequence[str]) -> np.ndarray:
     return np.array([[len(one & other) / len(one | other) for other in triples] for one in triples])
 
 
+def _same(pieces: Sequence[str]) -> np.ndarray:
+    return np.array(pieces)[:, None] == np.array(pieces)
+
+
+def _sorted_steps(keys: Sequence[str] | Sequence[int]) -> list[np.ndarray]:
+    """The ranks of the steps between them if they were sorted, along a line and round a circle."""
+    places = rankdata(keys)
+    steps = abs(places[:, None] - places)
+    return [rankdata(each).reshape(each.shape) for each in (steps, np.minimum(steps, len(keys) - steps))]
+
+
 def spelling_likeness(texts: Sequence[str]) -> np.ndarray:
-    """Several square matrices: shared starts, ends and letter triples, the gap in length, and that in the alphabet."""
+    """Square matrices, the most telling first: the alphabet, shared starts, triples and ends, and length."""
     parts = varying_parts(texts)
-    cuts = [cut for length in (1, 2, 3) for cut in (slice(length), slice(-length, None))]
-    pieces = [np.array([part[cut] for part in parts]) for cut in cuts]
-    lengths = np.array([len(part) for part in parts])
-    aspects = [*(piece[:, None] == piece for piece in pieces), _shared_triples(parts), abs(lengths[:, None] - lengths)]
+    backwards, lengths = [part[::-1] for part in parts], [len(part) for part in parts]
+    starts, ends = ([_same([part[:length] for part in each]) for length in (1, 2, 3)] for each in (parts, backwards))
     # The order of letters and of numerals is alphabetical, and is also their meaning.
-    if not all(len(part) <= 1 or not any(map(str.isalpha, part)) for part in parts):
-        places = rankdata(parts)
-        steps = abs(places[:, None] - places)
-        aspects += [rankdata(each).reshape(each.shape) for each in (steps, np.minimum(steps, len(parts) - steps))]
-    return np.array(aspects, dtype=float)
+    symbols = all(len(part) <= 1 or not any(map(str.isalpha, part)) for part in parts)
+    by_start, by_end = ([], []) if symbols else (_sorted_steps(parts), _sorted_steps(backwards))
+    first = [*by_start, starts[0], _shared_triples(parts), ends[0], *_sorted_steps(lengths)]
+    return np.array([*first, *by_end, *starts[1:], *ends[1:]], dtype=float)

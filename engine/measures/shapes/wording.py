@@ -20,16 +20,17 @@ def _some(names: list[str], most: int = 4) -> str:
 
 
 def order_answer(shape: Shape) -> str:
-    subject, order = f"the {shape.path.of} of {shape.concept.name}", shape.order
+    subject, order = f"{shape.path.of} of {shape.concept.name}", shape.order
+    if order is None and shape.path.of == "children":
+        return f"The {len(shape.words.texts):,} {shape.noun} of {shape.concept.name}, coloured by child."
     if order is None:
-        return f"Too few {shape.path.of} to test the order of {shape.concept.name}."
+        return f"Too few {subject} to test their order."
     if "spelling" in order.qualifiers:
-        return f"Neither line nor circle: spelling may explain the order of {subject}."
+        return f"The order of the {subject} may be only spelling."
     if order.best is None:
-        return f"Neither line nor circle: {subject} do no better than shuffled."
-    other = SHAPES[1 - SHAPES.index(order.best)]
-    doubt = f" A {other} fits almost as well." * ("close" in order.qualifiers)
-    return f"A {'faint ' * ('faint' in order.qualifiers)}{order.best}: {subject} lie in their listed order.{doubt}"
+        return f"The {subject} show neither a line nor a circle."
+    doubt = f", or perhaps a {SHAPES[1 - SHAPES.index(order.best)]}" * ("close" in order.qualifiers)
+    return f"The {subject} lie on a {'faint ' * ('faint' in order.qualifiers)}{order.best}{doubt}."
 
 
 def _order_sentence(shape: Shape) -> str:
@@ -38,7 +39,7 @@ def _order_sentence(shape: Shape) -> str:
         return shape.untested_order
     sample = f", in a random {order.tested} of the {len(path.names):,} {path.of}" * (order.tested < len(path.names))
     line, circle = (f"{_number(test.effect)} (p = {test.p:.3f})" for test in (order.line, order.circle))
-    sentence = f"Distance follows the steps along a line at {line}, and round a circle at {circle}{sample}. "
+    sentence = f"Their distances follow the listed order as a line at {line}, and as a circle at {circle}{sample}. "
     if "spelling" in order.qualifiers:
         return f"{sentence}With spelling taken out, it is no better than shuffled (p = {order.beyond_spelling.p:.3f})."
     if order.best is None:
@@ -54,12 +55,9 @@ def values_answer(shape: Shape, names: list[str]) -> str:
         return f"{_some(names)} cannot be tested in {shape.concept.name}."
     parts = {passed: [name for name, test in tests.items() if test.passed == passed] for passed in (True, False)}
     if not parts[True]:
-        return f"Nothing shows that {' or '.join(parts[False])} can be read from held-out {shape.noun}."
-    scores = " and ".join(_number(tests[name].effect) for name in parts[True])
+        return f"Held-out {shape.noun} do not reveal their {' or '.join(parts[False])}."
     rest = f", but not {' or '.join(parts[False])}" * bool(parts[False])
-    return (
-        f"Held-out {shape.noun} of {shape.concept.name} reveal their {' and '.join(parts[True])} (R² {scores}){rest}."
-    )
+    return f"Held-out {shape.noun} reveal their {' and '.join(parts[True])}{rest}."
 
 
 def _value_sentence(shape: Shape, name: str) -> str:

@@ -37,7 +37,8 @@ def draw(shape: "Shape") -> Scene:
         qualified = shape.order and shape.order.qualifiers
         tone = "neutral" if value or not shape.order else "caution" if qualified else "good" if shape.best else "bad"
     rows = list(_rows(shape))
-    table = Table(("test", "effect", "against shuffles"), rows, bool(rows), Pick("option", "value", value), _HELPS)
+    current = Pick("option", "value", value) if value else None
+    table = Table(("test", "effect", "against shuffles"), rows, bool(rows), current, _HELPS)
     return Scene(
         panels, shape.sentence, table, [*_branch_keys(shape), *legend], answer=shape.answer, tone=tone,
         buttons=list(_buttons(shape)),
@@ -58,11 +59,11 @@ def _buttons(shape: "Shape") -> Iterator[Button]:
 def _rows(shape: "Shape") -> Iterator[Row]:
     def row(name: str, test: "Outcome", passed: bool, shown: str) -> Row:
         numbers = {"p": test.p, "q": test.q, "observed": test.observed}
-        text = f"{'✓' if passed else '✕'} p {test.p:.3f}"
+        text = f"{'✓' if passed else '✕'} p {test.p:.3f}" + ", but may be spelling" * (test.passed and not passed)
         strip = Strip(text, test.observed, test.null, "good" if passed else "bad", numbers)
         return Row((name, test.effect, strip), Pick("option", "value", shown))
 
-    if order := shape.order:
+    if (order := shape.order) and (order.best or not shape.picture.value):
         for name, test in (("line", order.line), ("circle", order.circle)):
             yield row(f"{name} (fits best)" if name == order.best else name, test, test.passed and bool(order.best), "")
     for name, value in shape.regressions.items():
