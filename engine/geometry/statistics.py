@@ -47,11 +47,11 @@ def left_out_cosines(along: Tensor, square: Tensor, inside: Tensor | int = 1) ->
     return (along - inside) / (square - inside * (2 * along - 1)).clamp_min(1e-12).sqrt()
 
 
-def coherence_effects(rows: Tensor, sets: Sets, background: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def coherence_effects(rows: Tensor, sets: Sets, background: Tensor, wanted: Tensor) -> Tensor:
     """For each set, the AUC with which a left-out member outranks the background along the others' direction.
 
     `wanted` has a mask of the background for each set. All the members set the direction, and the first 100
-    are scored. Also returns the cosines of those with the background, and the set that each is from.
+    are scored.
     """
     totals = sums_of(rows, sets)
     used, local = renumbered([members[:SCORED_MEMBERS] for members in sets])
@@ -62,7 +62,7 @@ def coherence_effects(rows: Tensor, sets: Sets, background: Tensor, wanted: Tens
     margins += (scored @ totals.T)[places, owners][:, None] - 1
     signs = torch.nn.functional.hardshrink(margins, _TIE).sign_()
     leads = (signs.new_zeros(wanted.shape).index_add_(0, owners, signs) * wanted).sum(1)
-    return 0.5 + precise(leads) / precise(2 * sizes_of(local, rows) * wanted.sum(1)), cosines, owners
+    return 0.5 + precise(leads) / precise(2 * sizes_of(local, rows) * wanted.sum(1))
 
 
 def running_mean_cosines(rows: Tensor, draws: Tensor) -> Tensor:

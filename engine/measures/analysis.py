@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..base import limits
 from ..base.task import default_task
 from ..concepts.project import Project
 from ..concepts.words import Match, tokens_of
@@ -19,8 +18,9 @@ from ..spaces.basis import SymmetricBasis
 from ..spaces.space import SpaceInfo
 from .relations import Relation, chain_relation, child_relation
 from .study import Study
-from .verdicts.judge import about, judge_concepts, outcomes_in, run_tests, sentence_of
-from .verdicts.outcomes import Outcome, Tested, Verdict, WordFit
+from .verdicts.judge import about, judge, outcomes_in, sentence_of
+from .verdicts.outcomes import Answer, Move, Outcome, Tested, Verdict, WordFit
+from .verdicts.repair import best_parents
 from .verdicts.table import TESTS
 from .verdicts.usable import layer_would_help
 from .verdicts.word_fit import word_fits
@@ -81,6 +81,11 @@ class Analysis(Tested):
     judged: bool = False
     sentence: str = ""
     """What the tests of the whole tree found."""
+    answer: Answer = field(default_factory=Answer)
+    """Whether the model shares the hierarchy, in one line."""
+    moves: tuple[Move, ...] = ()
+    """The repair, best first. Each is judged after those before it."""
+    best_parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     fits: Mapping[str, Mapping[str, WordFit]] = field(default_factory=dict, repr=False)
 
     def __getitem__(self, name: str) -> ConceptResult:
@@ -100,6 +105,13 @@ class Analysis(Tested):
         verdict = self.concepts[id].verdict
         return {**(verdict.outcomes if verdict else {}), **(self.edges[parent, id].outcomes if parent else {})}
 
+    def badge(self, parent: str | None, id: str) -> tuple[str, str]:
+        """The text and tone that mark a concept where it hangs: its verdict or, if it is misplaced, a better parent."""
+        verdict, placed = self.concepts[id].verdict, self.edges[parent, id].placed if parent else None
+        if placed and placed.verdict == "misplaced":
+            return f"✕ misplaced → {self.concepts[str(placed.rival)].name}", "bad"
+        return (verdict.badge, verdict.tone) if verdict else ("", "muted")
+
     @property
     def mean(self) -> np.ndarray:
         return self.basis.mean
@@ -118,18 +130,16 @@ def measure(study: Study) -> Analysis:
     """The quick part: coverage, concept vectors and relations a and d."""
     hierarchy = study.hierarchy
     ids, links = hierarchy.order, hierarchy.edges
-    size = sum(1 + len(hierarchy[parent].parents) for parent, _ in links)
-    limits.check_limit(size, limits.LINKS, "edges and chains of three concepts")
     vectors = study.vectors(ids)
-    concepts = {}
+    concepts, folded = {}, str if study.reads_texts else str.lower
     for id, vector, norm in zip(ids, vectors.cpu().numpy(), vectors.norm(dim=1).tolist()):
         study.task.check()
         tokens = len(tokens_of(study.words[id]))
         concepts[id] = ConceptResult(
             id,
             study.name(id),
-            words=len(set(map(str.lower, study.entries[id]))),
-            found=len({word.text.lower() for word in study.words[id]}),
+            words=len(set(map(folded, study.entries[id]))),
+            found=len({folded(word.text) for word in study.words[id]}),
             tokens=tokens,
             norm=norm or None,
             working_vector=vector,
@@ -161,6 +171,10 @@ def _cosines(study: Study, relation: Relation, links: Sequence[Link], vectors: T
 
 
 def _why_no_vector(study: Study, id: str, tokens: int) -> str:
+    if study.reads_texts:
+        if tokens == len(study.space.matrix) >= MIN_TOKENS:
+            return "It holds every text, and texts are centred on their mean."
+        return f"It has too few texts for a vector, which is fitted on at least {MIN_TOKENS}. Add texts."
     if tokens < MIN_TOKENS:
         has = f"{tokens} token{'' if tokens == 1 else 's'}"
         cure = "Add common single words, or use a layer" if layer_would_help(study, id) else "Add words"
@@ -169,8 +183,8 @@ def _why_no_vector(study: Study, id: str, tokens: int) -> str:
 
 
 def with_verdicts(analysis: Analysis, study: Study) -> Analysis:
-    findings = run_tests(study)
-    verdicts, tree = judge_concepts(study, findings), about(findings, "tree", None)
+    findings, verdicts, moves, answer = judge(study)
+    tree = about(findings, "tree", None)
     edges = {}
     for link, edge in study.task.checking(analysis.edges.items()):
         found = about(findings, "edge", link)
@@ -181,9 +195,11 @@ def with_verdicts(analysis: Analysis, study: Study) -> Analysis:
         edges=edges,
         outcomes=outcomes_in(tree),
         sentence=sentence_of(tree),
+        moves=moves,
+        answer=answer,
         judged=True,
     )
 
 
 def with_word_fits(analysis: Analysis, study: Study) -> Analysis:
-    return replace(analysis, fits=word_fits(study))
+    return replace(analysis, fits=word_fits(study), best_parents=best_parents(study))

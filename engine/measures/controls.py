@@ -50,9 +50,10 @@ class Scope:
 
     @property
     def content(self) -> list[object]:
-        """All that its draws depend on. A random parent comes from anywhere in the tree."""
+        """All that its draws depend on. A random parent, or a scrambled leaf, comes from anywhere in the tree."""
         study = self.study
-        drawn_from = tuple(study.words.values()) if self.control == "random-parent" else self.words
+        whole = {"random-parent": tuple(study.words.values()), "scrambled": (study.hierarchy, *study.words.values())}
+        drawn_from = whole.get(self.control, self.words)
         return [study.space, study.settings, self.control, drawn_from, [(id, study.words[id]) for id in self.ids]]
 
     def draws(self) -> Iterator[Sample]:
@@ -102,7 +103,7 @@ def _on_other_rows(scope: Scope, space: Space, purpose: str) -> Iterator[Sample]
     """Moving the tokens to other rows is the same as permuting the matrix."""
     tokens = list(dict.fromkeys(token for word in scope.words for token in word.tokens))
     labels = [scope.study.space.label(token) for token in tokens]
-    rows = generator(scope.study.settings.seed, "rows").permutation(len(space.matrix))
+    rows = generator(scope.study.settings.seed, "rows").permutation(space.ordinary_rows(scope.study.task))
     pool = rows[: max(_LEAST_POOL, 2 * len(tokens))]
     for random in scope.randoms(purpose):
         picks = np.resize(random.permutation(pool), len(tokens)).tolist()
@@ -141,3 +142,19 @@ def random_parent(scope: Scope) -> Iterator[Sample]:
             picks = (pool[place] for place in random.choice(len(pool), min(2, len(pool)), replace=False))
             stand_ins[id] = study.words[next((other for other in picks if other != id), id)]
         yield replace(scope.real(), stand_ins=stand_ins)
+
+
+def scrambled(scope: Scope) -> Iterator[Sample]:
+    """Each leaf takes the place of another, anywhere in the tree. A parent keeps the words that it lists itself."""
+    study, hierarchy = scope.study, scope.study.hierarchy
+    leaves = study.with_vectors([id for id in hierarchy.order if not hierarchy.children(id)])
+    place = {id: number for number, id in enumerate(sorted(leaves, key=lambda id: (study.words[id], id)))}
+    word_sets, held, kept = [study.words[id] for id in place], {}, {}
+    for id in scope.ids:
+        below = hierarchy.subtree(id)
+        staying = {text for each in below if each not in place for text in hierarchy[each].words}
+        held[id] = [place[each] for each in below if each in place]
+        kept[id] = {word for word in study.words[id] if word.text in staying}
+    for random in scope.randoms("scrambled"):
+        dealt = [word_sets[number] for number in random.permutation(len(place)).tolist()]
+        yield Sample(study.space, {id: sorted(kept[id].union(*(dealt[at] for at in held[id]))) for id in scope.ids})

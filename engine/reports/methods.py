@@ -2,16 +2,31 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..base.registry import ESTIMATORS
+from ..concepts.project import Project
 from ..measures.verdicts.table import TESTS
+from ..measures.views.results import Measured
 
 if TYPE_CHECKING:
     from ..measures.analysis import Analysis
 
-Measured = tuple[str, Any, Any]
-"""A view's name, its options and its frozen result."""
+_TEXT_TESTS = (
+    "Distinctness was tested on at most 500 texts a side, holding out and dealing whole groups and swapping labels "
+    "within pairs; a concept was marked surface if a bag of words, the word that is read, or length reached 80% of the "
+    "model's lead over chance on the same split."
+)
+
+
+def _text_reading(project: Project) -> str:
+    pooling, span = project.space.pooling, ", or those of its marked span" * project.hierarchy.marks_spans
+    reading = {
+        "mean": f"the mean state of its tokens{span}",
+        "last": f"the state of the last of its tokens{span}",
+        "end": "the state of the last token before the model's reply",
+    }[pooling]
+    return reading + ", with the text as the user's message in the model's chat template" * project.settings.chat
 
 
 def methods_paragraph(analysis: "Analysis", measured: Sequence[Measured] = ()) -> str:
@@ -20,7 +35,11 @@ def methods_paragraph(analysis: "Analysis", measured: Sequence[Measured] = ()) -
     settings = project.settings
     model = f"{space.model} (revision {space.revision})" if space.revision else space.model
     found = len(analysis.matches) - analysis.left_out
-    if space.layer is None:
+    examples = "texts" if project.reads_texts else "words"
+    if project.reads_texts:
+        source = f"the hidden states of {model} at layer {space.layer} of {space.layers}, in {space.width:,} dimensions"
+        words, covariance = f"Each text was represented by {_text_reading(project)}", ""
+    elif space.layer is None:
         source = f"the unembedding of {model}, {space.rows:,} tokens in {space.width:,} dimensions"
         forms = (
             "exactly as typed"
@@ -41,25 +60,29 @@ def methods_paragraph(analysis: "Analysis", measured: Sequence[Measured] = ()) -
         if settings.product == "causal"
         else "centred, and compared by the Euclidean inner product"
     )
+    if project.reads_texts:
+        scaled = " and scaled to unit variance in each coordinate" * (settings.product == "causal")
+        product = f"centred{scaled} on the project's own texts, without their labels"
     estimator = {"lda": "linear discriminant analysis with Ledoit-Wolf covariance (Park et al., arXiv:2406.01506)"}.get(
         settings.estimator, f"the {ESTIMATORS[settings.estimator].title.lower()} of its vectors"
     )
-    fit = "all its words" if settings.fit == "whole" else "its own random 70% of its words"
+    fit = f"all its {examples}" if settings.fit == "whole" else f"its own random 70% of its {examples}"
     background = (
         f"a supplied list of {len(settings.background):,} words" if settings.background else "the default background"
     )
     exploratory = [concept.name for concept in project.hierarchy if concept.exploratory]
     sentences = [
         f"We analysed {len(project.hierarchy):,} concepts with ConceptLens {version('conceptlens')} in {source}.",
-        f"{words}; {found:,} of {len(analysis.matches):,} words were usable.",
+        f"{words}; {found:,} of {len(analysis.matches):,} {examples} were usable.",
         f"We excluded the tokens {', '.join(project.excluded)}." if project.excluded else "",
         f"Vectors were {product}.",
         f"Each concept's vector was estimated by {estimator}, from {fit}, its descendants' included.",
         *(
-            test.sentence.format(background=background)
+            test.sentence.format(background=background, examples=examples)
             for name, test in TESTS.items()
             if any(analysis.results_of(name))
         ),
+        _TEXT_TESTS if project.reads_texts and any(analysis.results_of("distinct")) else "",
         *dict.fromkeys(getattr(result, "method", "") for _, _, result in measured),
         f"We edited {', '.join(exploratory)} on the model's suggestions, so those tests are exploratory."
         if exploratory and analysis.judged

@@ -20,7 +20,9 @@ from ..measures.analysis import Analysis
 from ..measures.study import files_read
 from ..measures.verdicts.outcomes import QUALIFIERS, Outcome
 from ..measures.verdicts.table import TESTS, StatisticalTest
-from .methods import Measured, methods_paragraph
+from ..measures.views.results import Measured
+from .methods import methods_paragraph
+from .numbers import put_numbers
 from .summary import better_name, tidy_rows, to_json
 
 FORMAT = 1
@@ -51,7 +53,7 @@ def save_results(
     if path.suffix.lower() == ".csv":
         write_bytes(path, records_to_csv(tidy_rows(analysis)))
     elif path.suffix.lower() == ".json":
-        write_text(path, json.dumps(to_json(analysis), indent=1, ensure_ascii=False, allow_nan=False))
+        write_text(path, json.dumps(to_json(analysis, measured), indent=1, ensure_ascii=False, allow_nan=False))
     else:
         with writing_hdf5(path) as file:
             write_analysis(file, analysis, task or default_task(), measured=measured)
@@ -107,6 +109,14 @@ def write_analysis(
     for name, test in TESTS.items():
         about = f"By {test.unit}. {test.question} The {test.statistic}, against {test.null}. Effect: {test.effect}."
         _write_test(add_group(tests, name, about), test, analysis.results_of(name))
+    put(root, "answer", analysis.answer.text, "Whether the model shares the hierarchy, in one line.", str)
+    group = add_group(root, "moves", "The repair, best first. Each move is judged after those before it.")
+    for place, (name, what) in enumerate((("concept", "branch"), ("from", "parent"), ("to", "better parent"))):
+        put(group, name, [row[move[place]] for move in analysis.moves], f"The {what}'s row in /concepts.", int)
+    if measured:
+        views = add_group(root, "views", "Each view's name, options and result, numbered from 0.")
+        for number, each in enumerate(measured):
+            put_numbers(views.create_group(str(number)), each)
 
 
 def _write_concepts(root: h5py.Group, analysis: Analysis, task: Task) -> None:
@@ -170,7 +180,8 @@ def _write_test(group: h5py.Group, test: StatisticalTest, outcomes: Sequence[Out
     for name, description in (
         ("observed", "The statistic."),
         ("effect", "The effect size."),
-        ("p", "(k + 1) / (B + 1), where k of the B null values reach the statistic."),
+        ("p", "(k + 1) / (B + 1), where k of the B null values reach the statistic. Without any, a t-test's."),
+        ("error", "The effect's standard error. NaN for a test with a null sample."),
         ("q", "Benjamini-Hochberg value over the tree. NaN for a test that is not corrected."),
     ):
         put(group, name, [outcome and getattr(outcome, name) for outcome in outcomes], description)

@@ -1,17 +1,21 @@
 """An Analysis as JSON and as tidy rows."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from ..measures.analysis import Analysis, ConceptResult, EdgeResult
 from ..measures.verdicts.outcomes import Outcome, Tested
 from ..measures.verdicts.table import TESTS, Unit, of_unit
+from ..measures.views.results import Measured
+from .numbers import plain
 
 
 def _outcome(outcome: Outcome | None) -> dict[str, Any] | None:
     if outcome is None:
         return None
     numbers = {"effect": outcome.effect, "p": outcome.p, "q": outcome.q, "observed": outcome.observed}
+    numbers["error"] = outcome.error
     fields = numbers | {"passed": outcome.passed, "rival": outcome.rival, "verdict": outcome.verdict}
     return {key: value for key, value in fields.items() if value is not None}
 
@@ -65,7 +69,7 @@ def _edge(edge: EdgeResult) -> dict[str, Any]:
     }
 
 
-def to_json(analysis: Analysis) -> dict[str, Any]:
+def to_json(analysis: Analysis, measured: Sequence[Measured] = ()) -> dict[str, Any]:
     """What does not apply is None, never NaN."""
     return {
         "project": analysis.project.name,
@@ -75,6 +79,9 @@ def to_json(analysis: Analysis) -> dict[str, Any]:
         "edges": [_edge(edge) for edge in analysis.edges.values()],
         **_tests("tree", analysis),
         "sentence": analysis.sentence or None,
+        "answer": analysis.answer.text or None,
+        "moves": [dict(zip(("concept", "from", "to"), move)) for move in analysis.moves],
+        **({"views": plain(measured)} if measured else {}),
     }
 
 

@@ -65,46 +65,48 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def _test(outcome: "Outcome | None") -> str | None:
     if outcome is None:
         return None
-    return f"{'✓' if outcome.passed else '✕'} {outcome.effect:.2f} {outcome.p if outcome.q is None else outcome.q:.3f}"
+    sign = "✓" if outcome.passed else "?" if outcome.verdict == "unclear" else "✕"
+    return f"{sign} {outcome.effect:z.2f} {outcome.p if outcome.q is None else outcome.q:.3f}"
 
 
 def print_analysis(analysis: "Analysis") -> None:
     hierarchy, space = analysis.project.hierarchy, analysis.space
     where = "the unembedding" if space.layer is None else f"layer {space.layer}"
     print(
-        f"{analysis.project.name} in {where} of {space.model} (rank {space.rank:,} of {space.width:,}, "
-        f"{space.device})\n"
+        f"{analysis.project.name} in {where} of {space.model} (rank {space.rank:,} of {space.width:,}, {space.device})"
     )
-    rows, notes, tests = [], [], of_unit("concept", "edge")
+    print(analysis.answer.text, end="\n\n")
+    tests = {name: test for name, test in of_unit("concept", "edge").items() if any(analysis.results_of(name))}
+    rows = []
     for id, result in analysis.concepts.items():
-        verdict = result.verdict
-        assert verdict is not None
         for parent in hierarchy[id].parents or (None,):
-            edge = analysis.edges[parent, id] if parent else None
             name = "  " * hierarchy.depth[id] + result.name
             name += f" (under {hierarchy[parent].name})" if parent and len(hierarchy[id].parents) > 1 else ""
-            outcomes = analysis.beside(parent, id)
-            rows.append(
-                (
-                    name,
-                    f"{result.found}/{result.words}",
-                    result.tokens,
-                    result.norm,
-                    edge and edge.cosine_a,
-                    *(_test(outcomes.get(test)) for test in tests),
-                    verdict.badge,
-                )
-            )
-        if result.note or verdict.twin or (verdict.label == "too-few" and result.found >= LEAST_WORDS):
-            notes.append(f"{result.name}: {result.note or verdict.sentence}")
+            cosine, outcomes = analysis.edges[parent, id].cosine_a if parent else None, analysis.beside(parent, id)
+            counts = f"{result.found}/{result.words}", result.tokens, result.norm, cosine
+            rows.append((name, *counts, *(_test(outcomes.get(test)) for test in tests), analysis.badge(parent, id)[0]))
     headings = (f"{name}, {'q' if 'q' in test.extras else 'p'}" for name, test in tests.items())
-    print_table(("concept", "words", "tokens", "norm", "cos a", *headings, "verdict"), rows)
-    notes += [analysis.sentence] * bool(analysis.sentence)
-    notes.append("Relation a is near zero for any word lists. A failed test is no evidence, not proof of absence.")
+    examples = "texts" if analysis.project.reads_texts else "words"
+    print_table(("concept", examples, "tokens", "norm", "cos a", *headings, "verdict"), rows)
+    print("", *_notes(analysis, examples), sep="\n")
+
+
+def _notes(analysis: "Analysis", examples: str) -> Iterator[str]:
+    space, concepts = analysis.space, analysis.concepts
+    for result in concepts.values():
+        verdict = result.verdict
+        assert verdict is not None
+        merged = verdict.label == "too-few" and result.found >= LEAST_WORDS
+        if result.note or verdict.twin or merged or verdict.label == "ungrouped":
+            yield f"{result.name}: {result.note or verdict.sentence}"
+    if analysis.sentence:
+        yield analysis.sentence
+    for number, move in enumerate(analysis.moves, 1):
+        yield "Move {}: {} from {} to {}.".format(number, *(concepts[id].name for id in move))
+    yield f"Relation a is near zero for any lists of {examples}. A failed test is no evidence, not proof of absence."
     if left_out := analysis.left_out:
         cure = " --layer N uses them all." if space.layer is None and space.layers else ""
-        notes.append(f"{left_out:,} of {len(analysis.matches):,} words are left out: --words lists them.{cure}")
-    print("", *notes, sep="\n")
+        yield f"{left_out:,} of {len(analysis.matches):,} {examples} are left out: --words lists them.{cure}"
 
 
 def print_words(analysis: "Analysis") -> None:

@@ -11,9 +11,9 @@ from torch import Tensor
 from ...base.memory import remembered
 from ...base.task import Task
 from ...concepts.words import Word, numbered, shuffled
-from ...geometry.batches import Sets, sizes_of, sums_of
+from ...geometry.batches import Sets, padded, sizes_of, sums_of
 from ...geometry.linalg import unit
-from ...geometry.statistics import coherence_effects, mean_cosine, p_value
+from ...geometry.statistics import coherence_effects, left_out_cosines, mean_cosine, p_value
 from ...spaces.space import Space, project_rows
 from ..study import Study
 from .background import Background, background_of, sample_of
@@ -24,34 +24,17 @@ from .suggestions import without_pieces
 from .table import DRAWS, LEAST_COHERENCE, MANY_DRAWS
 from .usable import large_enough
 
-_NEIGHBOURS = 300
-_CLOSEST = 100
+BROAD_EXCESS = 8
 _SUGGESTIONS = 24
 _SPELLED_BACKGROUND = 400
 _BATCH = 64
 
 
-class Tightness(NamedTuple):
-    """The concept's mean cosine, over three others."""
-
-    wide: float
-    """That among the 300 non-members nearest its direction."""
-    close: float
-    """That among the nearest 100."""
-    local: float
-    """That between a member and its own near neighbours."""
-
-    @property
-    def broad(self) -> bool:
-        mixed = self.local < 0.3  # each word has far closer company elsewhere, as in a list of everyday things
-        crowded = self.local > 0.8 and self.close < 1  # the words are alike, and so are many more, as names are
-        return self.wide < 1.25 or mixed or crowded
-
-
 class Coherence(NamedTuple):
     outcome: Outcome
     size: int
-    tightness: Tightness
+    excess: int
+    """By how many the other words that fit as well as its better half outnumber that half."""
     spelling: float
     """The effect that spelling alone reaches."""
     suggestions: tuple[str, ...]
@@ -59,7 +42,7 @@ class Coherence(NamedTuple):
     @property
     def qualifiers(self) -> tuple[str, ...]:
         spelled = self.spelling >= max(0.9, self.outcome.effect - 0.05)
-        return ("broad",) * self.tightness.broad + ("spelling",) * spelled
+        return ("broad",) * (self.excess > BROAD_EXCESS) + ("spelling",) * spelled
 
 
 def findings(study: Study) -> dict[str, Finding]:
@@ -125,23 +108,23 @@ def _measure_batch(
 
     places, others = sample_of(background, seed)
     wanted = _mask(outside[:, places], space.device)
-    effects, cosines, owners = coherence_effects(vectors, sets, others, wanted)
+    effects = coherence_effects(vectors, sets, others, wanted)
     spelled = places[:_SPELLED_BACKGROUND]
     spelling = spelling_effects(tested, _spelled_sample(background, seed), _mask(outside[:, spelled], space.device))
     task.check()
 
-    nearest = _nearest_outside(background, sums, outside, [max(_NEIGHBOURS, 3 * len(own)) for own in sets])
-    rivals = [_mean_cosines(background, parts) for parts in (nearest, [own[:_CLOSEST] for own in nearest])]
-    rivals.append(_neighbour_cosines(cosines, owners, wanted))
-    tightness = observed[:, None] / torch.stack(rivals, 1).nan_to_num(0, 0, 0).clamp_min(1e-9)
+    nearness = project_rows(background.vectors, unit(sums)).T.contiguous()
+    nearness.masked_fill_(torch.as_tensor(~outside, device=sums.device), -2)
+    as_good = (nearness > _better_halves(vectors, sets, sums)[:, None]).sum(1)
+    nearest = nearness.topk(_SUGGESTIONS).indices
 
     results = []
-    numbers = (each.tolist() for each in (observed, effects, tightness, spelling))
-    for own, near, cosine, effect, ratios, by_spelling in zip(sets, nearest, *numbers):
+    numbers = (each.tolist() for each in (observed, effects, as_good, spelling, nearest))
+    for own, whole, is_outside, cosine, effect, crowd, by_spelling, near in zip(sets, word_sets, outside, *numbers):
         null = background.null(len(own), DRAWS, seed, task)
         outcome = Outcome(cosine, null, p_value(cosine, null), effect)
-        suggestions = tuple(background.texts[place] for place in near[:_SUGGESTIONS].tolist())
-        results.append(Coherence(outcome, len(own), Tightness(*ratios), by_spelling, suggestions))
+        suggestions = tuple(background.texts[place] for place in near if is_outside[place])
+        results.append(Coherence(outcome, len(own), crowd - (len(whole) + 1) // 2, by_spelling, suggestions))
     return results
 
 
@@ -151,24 +134,10 @@ def _mask(outside: np.ndarray, device: torch.device) -> Tensor:
     return torch.as_tensor(outside, device=device)
 
 
-def _nearest_outside(background: Background, sums: Tensor, outside: np.ndarray, counts: list[int]) -> Sets:
-    """For each concept, so many of the non-members nearest its direction, the nearest first."""
-    nearness = project_rows(background.vectors, unit(sums)).T.contiguous()
-    nearness.masked_fill_(torch.as_tensor(~outside, device=sums.device), -2)
-    available = np.minimum(counts, outside.sum(1))
-    order = nearness.topk(int(available.max())).indices.cpu().numpy()
-    return [row[:count] for row, count in zip(order, available)]
-
-
-def _mean_cosines(background: Background, sets: Sets) -> Tensor:
-    sums = sums_of(background.vectors, sets).float()
-    return mean_cosine(sums, sizes_of(sets, sums))
-
-
-def _neighbour_cosines(cosines: Tensor, owners: Tensor, wanted: Tensor) -> Tensor:
-    """`cosines` are the members' with a sample of the background, of which the top 1% are their neighbours."""
-    top = cosines.masked_fill_(~wanted[owners], -2).topk(max(1, cosines.shape[1] // 100)).values
-    counts, ranks = (wanted.sum(1, keepdim=True) // 100).clamp_min(1), torch.arange(top.shape[1], device=top.device)
-    counted = (ranks >= counts // 5) & (ranks < counts)  # the very nearest are often forms of the same word
-    means = top.new_zeros(counted.shape).index_add_(0, owners, top) / owners.bincount()[:, None]
-    return (means * counted).sum(1) / counted.sum(1)
+def _better_halves(vectors: Tensor, sets: Sets, sums: Tensor) -> Tensor:
+    """For each set, the mean fit of the half of its words that fit best, each left out of the direction."""
+    places, present = padded(sets, vectors.device)
+    fits = left_out_cosines((sums @ vectors.T).gather(1, places), sums.square().sum(1, keepdim=True))
+    ranked = fits.masked_fill_(~present, -2).sort(descending=True).values
+    half = 2 * torch.arange(places.shape[1], device=places.device) < present.sum(1, keepdim=True)
+    return (ranked * half).sum(1) / half.sum(1)

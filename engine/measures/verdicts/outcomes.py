@@ -23,6 +23,8 @@ class Outcome:
     """The id of the concept that came nearest to beating it, for a test that has one."""
     verdict: str | None = None
     """The result in one word, for a test that has more than two."""
+    error: float | None = None
+    """The effect's standard error, for a test that has it in place of a null sample."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,19 @@ class Verdict(Tested):
         return "caution" if self.label == "distinct" and self.qualifiers else VERDICTS[self.label].tone
 
 
+class Move(NamedTuple):
+    """A branch that the model would hang elsewhere. All three are ids."""
+
+    concept: str
+    source: str
+    target: str
+
+
+class Answer(NamedTuple):
+    text: str = ""
+    tone: str = "neutral"
+
+
 class Meaning(NamedTuple):
     sign: str
     tone: str
@@ -79,7 +94,12 @@ class Meaning(NamedTuple):
 
 
 VERDICTS = {
-    "distinct": Meaning("●", "good", "Coherent, and told apart from its siblings."),
+    "distinct": Meaning(
+        "●", "good", "Coherent, and told apart from its siblings. A parent's branches also belong together."
+    ),
+    "ungrouped": Meaning(
+        "◒", "caution", "Its words are distinct, but nothing shows that its branches belong together."
+    ),
     "coherent": Meaning("◐", "neutral", "The words share something. There was no sibling to compare with."),
     "indistinct": Meaning(
         "◔", "bad", "The words share something, but nothing shows that they differ from the siblings'."
@@ -89,11 +109,17 @@ VERDICTS = {
     "untested": Meaning("○", "muted", "No fitting background, and no sibling to compare with."),
 }
 
+PLACEMENTS = {
+    "placed": Meaning("✓", "good", "A branch is nearer the rest of its parent than any parent that it could move to."),
+    "unclear": Meaning("?", "muted", "Nothing shows whether a branch is nearer its parent or another."),
+    "misplaced": Meaning("→", "bad", "The model would put the branch elsewhere. That need not make your tree wrong."),
+}
+
 QUALIFIERS = {
-    "broad": "Many other words fit about as well, so this may only be a wide class, such as names or everyday things.",
+    "broad": "Other words that fit as well as its better half outnumber that half, so this may only be a wide class.",
     "spelling": "Spelling or capitals alone pick out these words about as well as the model does.",
     "surface": "So its wording may be all that sets it apart. Write texts that share their words across the concepts.",
-    "exploratory": "The words were edited on the model's own suggestions, so the p-values are optimistic.",
+    "exploratory": "It was edited on the model's own suggestions, so the p-values are optimistic.",
 }
 
 
@@ -101,4 +127,4 @@ class WordFit(NamedTuple):
     typicality: float
     """The word's cosine with the direction of the concept's other words."""
     better: str | None
-    """The id of a sibling whose direction it is nearer to."""
+    """The id of a leaf that it fits clearly better."""

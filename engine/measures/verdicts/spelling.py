@@ -41,7 +41,7 @@ def spelling_effects(word_sets: Sequence[Sequence[Word]], background: Tensor, wa
     """The coherence effect from the one aspect of spelling that picks out each set best."""
     words, sets = numbered([words[:SCORED_MEMBERS] for words in word_sets])
     views = zip(spelling_vectors([word.text for word in words], background.device), background)
-    return torch.stack([coherence_effects(own, sets, others, wanted)[0] for own, others in views]).amax(0)
+    return torch.stack([coherence_effects(own, sets, others, wanted) for own, others in views]).amax(0)
 
 
 def told_by_capitals(study: Study, ids: Sequence[str]) -> set[str]:

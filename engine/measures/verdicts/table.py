@@ -9,6 +9,10 @@ from typing import Any, Literal, NamedTuple
 LEVEL = 0.05
 LEAST_WORDS = 5
 LEAST_COHERENCE = 0.75
+LEAST_TREE_EFFECT = 0.7
+LEAST_DEALS = 20
+"""With fewer, even the best deal has a p over the level."""
+MOST_MOVES = 20
 DRAWS = 999
 MANY_DRAWS = 9_999
 
@@ -24,12 +28,17 @@ class StatisticalTest(NamedTuple):
     """What the statistic is set against."""
     effect: str
     sentence: str
-    """For the methods paragraph. `{background}` stands for the words that stand for chance."""
+    """For the methods paragraph. `{background}` names the words that stand for chance, and `{examples}` words or texts."""
     code: str
     """`module:function` in this folder. From a Study it gives a Finding by concept id, by (parent, child), or under
     the key None for the tree. What it does not apply to has no entry."""
     extras: tuple[Literal["q", "verdict", "rival"], ...] = ()
     """What its outcomes have besides an effect and a p-value."""
+
+    needs_words: bool = False
+    """It does not apply to texts."""
+    chance: float = 0
+    """The effect that nothing gives."""
 
     def load(self) -> Any:
         return pkgutil.resolve_name(f"{__package__}.{self.code}")
@@ -49,6 +58,8 @@ TESTS = {
         f"{{background}} (effect at least {LEAST_COHERENCE}; {_CORRECTION}).",
         "coherent:findings",
         extras=("q",),
+        needs_words=True,
+        chance=0.5,
     ),
     "distinct": StatisticalTest(
         "Distinct",
@@ -57,8 +68,21 @@ TESTS = {
         "squared distance from its siblings' mean",
         "re-dealt words",
         "AUC",
-        f"Concepts were tested for distinctness against re-dealt sibling words ({_CORRECTION}).",
+        f"Concepts were tested for distinctness against re-dealt sibling {{examples}} ({_CORRECTION}).",
         "siblings:findings",
+        extras=("q",),
+        chance=0.5,
+    ),
+    "grouped": StatisticalTest(
+        "Grouped",
+        "concept",
+        "Do its branches belong together?",
+        "mean cosine among its children, less that with their cousins",
+        "re-dealt branches",
+        "difference in cosine",
+        "Each parent's children were tested for grouping against deals of whole children among it and its siblings "
+        f"(every deal, or {_CORRECTION}).",
+        "grouped:findings",
         extras=("q",),
     ),
     "related": StatisticalTest(
@@ -70,6 +94,31 @@ TESTS = {
         "cosine",
         f"Edges were tested for relatedness against WordNet 3.0 categories at an uncorrected level of {LEVEL}.",
         "related:findings",
+        needs_words=True,
+    ),
+    "placed": StatisticalTest(
+        "Placed",
+        "edge",
+        "Is this its best parent?",
+        "cosine with the rest of its parent, less that with a rival",
+        "its nearest rival",
+        "difference in cosine",
+        "Each child's cosine with the rest of its parent was set against that with its nearest rival parents by a "
+        f"one-sided t-test (placed at {LEVEL}; misplaced at that level shared among the rivals).",
+        "placed:findings",
+        extras=("verdict", "rival"),
+    ),
+    "tree": StatisticalTest(
+        "Tree",
+        "tree",
+        "Does the model share this hierarchy?",
+        "mean cosine between sibling leaves",
+        "scrambled trees",
+        "AUC",
+        f"The mean cosine between sibling leaves was tested against up to {DRAWS:,} deals of the leaves over the same "
+        f"tree (effect at least {LEAST_TREE_EFFECT}; level {LEVEL}).",
+        "tree:findings",
+        chance=0.5,
     ),
 }
 

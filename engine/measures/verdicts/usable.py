@@ -24,9 +24,8 @@ def layer_would_help(study: Study, id: str) -> bool:
 def why_too_few(study: Study, id: str) -> str:
     merged = usable(study, id)
     found, count = len(study.words[id]), len(merged.words)
-    has = f"It has {found} usable word{'' if found == 1 else 's'}"
+    kind = "text" if study.reads_texts else "word"
+    has = f"It has {found} usable {kind}{'' if found == 1 else 's'}"
     if count < found:
         has += f", which count as {count} ({merged.explain()})"
-    return (
-        f"{has}, and a test needs {LEAST_WORDS}. Add words{', or use a layer' if layer_would_help(study, id) else ''}."
-    )
+    return f"{has}, and a test needs {LEAST_WORDS}. Add {kind}s{', or use a layer' if layer_would_help(study, id) else ''}."

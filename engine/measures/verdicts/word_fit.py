@@ -1,69 +1,118 @@
-"""Which words carry a concept, and which would sit better in a sibling."""
+"""Which words carry a concept, and which would sit better in another leaf."""
 
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from ...base.memory import remembered
-from ...base.task import Task
-from ...concepts.words import Word, numbered, tokens_of
-from ...geometry.batches import flattened, sizes_of, sums_of
-from ...geometry.statistics import left_out_cosines
+from ...concepts.words import Word
+from ...geometry.batches import sums_of
+from ...geometry.branches import true_lengths
+from ...geometry.statistics import left_out_cosines, mean_cosine
 from ...spaces.space import Space
 from ..study import Study, merged_words
+from .branches import Branches, branches_of
 from .outcomes import WordFit
-from .table import LEAST_WORDS
+from .table import LEAST_WORDS, LEVEL
 
+MARGIN = 0.2
+"""By how much a word must fit another leaf better, as a share of how well its concept's words fit their own."""
 _WORDS_A_STEP = 2048
-
-_Fits = dict[str, tuple[float, int | None]]
-"""By word: its typicality, and the place in the family of a sibling that it fits better."""
 
 
 def word_fits(study: Study) -> dict[str, dict[str, WordFit]]:
     """For each concept, the fit of each usable word that it lists itself."""
-    listing = [concept.id for concept in study.hierarchy if concept.words]
-    fits = {}
-    for family, ids in study.task.each("Scoring words", list(study.families(listing).items())):
-        word_sets = tuple(study.words[id] for id in family)
-        scored = _score_family(study.space, word_sets, study.task)
-        for id in ids:
-            own = scored[family.index(id)]
-            found = ((text, *own[text]) for text in study.hierarchy[id].words if text in own)
-            fits[id] = {text: WordFit(value, None if at is None else family[at]) for text, value, at in found}
+    better, fits = _better_leaves(study), {}
+    for concept in study.task.each("Scoring words", [concept for concept in study.hierarchy if concept.words]):
+        own = _typicalities(study.space, study.words[concept.id])
+        fits[concept.id] = {
+            text: WordFit(own[text], better.get((concept.id, text))) for text in concept.words if text in own
+        }
     return fits
 
 
 @remembered
-def _score_family(space: Space, word_sets: Sequence[tuple[Word, ...]], task: Task) -> list[_Fits]:
-    merged = [merged_words(words) for words in word_sets]
-    words, sets = numbered(each.words for each in merged)
-    vectors = space.word_vectors(words)
-    sums = sums_of(vectors, sets)
-    squares, large = sums.square().sum(1), sizes_of(sets, sums) >= LEAST_WORDS
-    scale = squares.rsqrt().nan_to_num(0, 0, 0)
-    tokens = [set(tokens_of(own)) for own in word_sets]
-    fits: list[tuple[float, int | None]] = []
-    flat = flattened(sets, vectors.device)
-    for members, owners in zip(*(each.split(_WORDS_A_STEP) for each in flat)):
-        task.check()
-        along = vectors.index_select(0, members) @ sums.T
-        typicality = left_out_cosines(along.gather(1, owners[:, None]), squares[owners, None])
-        margins = along.mul_(scale).sub_(typicality).masked_fill_(~(large & large[owners, None]), 0)
-        margins.scatter_(1, owners[:, None], 0)
-        for member, value, row in zip(members.tolist(), typicality.flatten().tolist(), margins.cpu().numpy()):
-            fits.append((value, _better(words[member], row, tokens)))
-    ends = np.cumsum([len(own) for own in sets]).tolist()
-    return [
-        {text: fits[end - len(own.words) + at] for text, at in own.position.items() if len(own.words) > 1}
-        for own, end in zip(merged, ends)
-    ]
+def _typicalities(space: Space, words: tuple[Word, ...]) -> dict[str, float]:
+    if len((merged := merged_words(words)).words) < 2:
+        return {}
+    vectors = space.word_vectors(merged.words)
+    total = vectors.sum(0)
+    cosines = left_out_cosines(vectors @ total, total @ total).tolist()
+    return {text: cosines[place] for text, place in merged.position.items()}
 
 
-def _better(word: Word, margins: np.ndarray, tokens: Sequence[set[int]]) -> int | None:
-    """A concept that lists the word has it in its own direction, which is no fair contest."""
-    while margins[best := int(margins.argmax())] > 0:
-        if tokens[best].isdisjoint(word.tokens):
-            return best
-        margins[best] = 0
-    return None
+def _better_leaves(study: Study) -> dict[tuple[str, str], str]:
+    """By concept and word: a leaf that the word is nearer than chance, and fits better by the margin."""
+    hierarchy, branches = study.hierarchy, branches_of(study)
+    chance = study.space.info.rank**-0.5
+    if not (leaves := _cohesive_leaves(branches, chance)):
+        return {}
+    vectors = study.space.word_vectors(branches.words)
+    sums, sizes = branches.sums_and_sizes(leaves)
+    lengths = true_lengths(sums.square().sum(1), sizes)
+    beyond_chance = NormalDist().inv_cdf(1 - LEVEL / len(leaves)) * chance * sums.norm(dim=1)
+    listing = branches.testable([concept.id for concept in hierarchy if concept.words])
+    entries = [(id, text) for id in listing for text in hierarchy[id].words if text in branches.place]
+    mates, holders = _group_mates(branches, leaves), _holders(branches, leaves)
+    below = {id: set(hierarchy.subtree(id)) for id in listing}
+    better = {}
+    for start in study.task.each("Seeking misplaced words", range(0, len(entries), _WORDS_A_STEP)):
+        step = entries[start : start + _WORDS_A_STEP]
+        places = [branches.place[text] for _, text in step]
+        rows = vectors[places]
+        along, counts = rows @ sums.T, sizes.repeat(len(step), 1)
+        cells = [
+            (row, *cell) for row, place in enumerate(places) for cell in mates.get(branches.words[place].group, ())
+        ]
+        if cells:  # the other text of a pair would draw a text to its side
+            at, columns, members = map(list, zip(*cells))
+            along[at, columns] -= (rows[at] * sums_of(vectors, members)).sum(1)
+            counts[at, columns] -= counts.new_tensor(list(map(len, members)))
+        leads = along / (counts.clamp_min(1) * lengths) - _bars(branches, [id for id, _ in step], rows)[:, None]
+        leads = leads.masked_fill_((along < beyond_chance) | (counts < LEAST_WORDS), 0).cpu().numpy()
+        for row in np.flatnonzero(leads.max(1) > 0).tolist():
+            (id, text), winners = step[row], np.flatnonzero(leads[row] > 0)
+            ranked = (leaves[column] for column in winners[np.argsort(-leads[row, winners], kind="stable")])
+            unfair = below[id], holders.get(places[row], ())
+            if leaf := next((leaf for leaf in ranked if all(leaf not in ids for ids in unfair)), None):
+                better[id, text] = leaf
+    return better
+
+
+def _cohesive_leaves(branches: Branches, chance: float) -> list[str]:
+    """Those whose words are more alike than random vectors, by three standard errors. The others have no direction."""
+    hierarchy = branches.hierarchy
+    leaves = branches.testable([id for id in hierarchy.order if not hierarchy.children(id)])
+    sums, sizes = branches.sums_and_sizes(leaves)
+    cohesive = mean_cosine(sums, sizes) > 3 * chance * (sizes * (sizes - 1) / 2).rsqrt()
+    return [id for id, passes in zip(leaves, cohesive.tolist()) if passes]
+
+
+def _bars(branches: Branches, ids: Sequence[str], rows: Tensor) -> Tensor:
+    """What another leaf must reach: each word's fit with the rest of its own concept, and the margin."""
+    sums, sizes = branches.sums_and_sizes(ids)
+    rests = sums - rows
+    lengths = true_lengths(rests.square().sum(1), sizes - 1)
+    return torch.linalg.vecdot(rows, rests) / ((sizes - 1) * lengths) + MARGIN * lengths
+
+
+def _holders(branches: Branches, leaves: Sequence[str]) -> dict[int, list[str]]:
+    """The leaves that list each word. They have it in their direction, which is no fair contest."""
+    holders: dict[int, list[str]] = {}
+    for id in leaves:
+        for place in branches.members[id].tolist():
+            holders.setdefault(place, []).append(id)
+    return holders
+
+
+def _group_mates(branches: Branches, leaves: Sequence[str]) -> dict[str, list[tuple[int, np.ndarray]]]:
+    """For each group: the leaves that it has examples in, by their place in `leaves`, with those examples."""
+    mates: dict[str, dict[int, list[int]]] = {}
+    for column, id in enumerate(leaves):
+        for place in branches.members[id].tolist():
+            if group := branches.words[place].group:
+                mates.setdefault(group, {}).setdefault(column, []).append(place)
+    return {group: [(column, np.array(own)) for column, own in cells.items()] for group, cells in mates.items()}

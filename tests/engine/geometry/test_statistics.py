@@ -69,7 +69,7 @@ def others(vectors, at):
 def test_coherence_leaves_each_word_out():
     table, background = linalg.unit(rows(160, 40) - 0.6).split([130, 30])
     sets, wanted = [np.arange(12), np.arange(5, 130)], torch.arange(30) >= torch.tensor([[0], [7]])
-    for effect, members, mask in zip(statistics.coherence_effects(table, sets, background, wanted)[0], sets, wanted):
+    for effect, members, mask in zip(statistics.coherence_effects(table, sets, background, wanted), sets, wanted):
         own = table[members]
         wins = [own[at] @ others(own, at) > background[mask] @ others(own, at) for at in range(min(100, len(own)))]
         assert float(effect) == pytest.approx(np.mean(wins))

@@ -8,7 +8,7 @@ from toys import words_of
 from conceptlens.engine import Session, Task, open_project
 from conceptlens.engine.base.registry import CONTROLS
 from conceptlens.engine.concepts.words import merge_variants
-from conceptlens.engine.measures.controls import scope_of
+from conceptlens.engine.measures.controls import scope_of, scrambled
 from conceptlens.engine.measures.relations import child_relation, control_range, hold_out
 
 MAMMALS, BIRDS, FISH, JOY = (
@@ -17,7 +17,7 @@ MAMMALS, BIRDS, FISH, JOY = (
 )
 
 
-@pytest.mark.parametrize("control", CONTROLS)
+@pytest.mark.parametrize("control", sorted(CONTROLS.keys() - {"scrambled"}))
 def test_a_control_keeps_the_tree_and_the_sizes(planted, control):
     study = Session("cpu").study(open_project("emotions", model=planted, control=control), Task())
     ids = study.hierarchy.order
@@ -38,3 +38,13 @@ def test_a_held_out_word_is_in_no_fit_in_any_form(planted):
     held, position = hold_out(study.words, 0), merge_variants(study.words["concepts"]).position
     assert 0.25 < len(held) / len(position) < 0.35
     assert {position[text] for text in held}.isdisjoint(position[text] for text in position.keys() - held)
+
+
+def test_a_scrambled_tree_has_the_same_leaves_under_other_parents(planted):
+    study = Session("cpu").study(open_project("animals", model=planted), Task())
+    hierarchy = study.hierarchy
+    leaves = [id for id in hierarchy.order if not hierarchy.children(id)]
+    for sample in islice(scrambled(scope_of(study, hierarchy.order, "scrambled")), 3):
+        assert sorted(tuple(sample.words[id]) for id in leaves) == sorted(study.words[id] for id in leaves)
+        assert set(sample.words["plant"]) == {word for id in hierarchy.children("plant") for word in sample.words[id]}
+        assert set(sample.words["plant"]) != set(study.words["plant"])

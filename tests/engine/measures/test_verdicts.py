@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from toys import ordinary_words, words_of
 
-from conceptlens.engine import Session, analyse, open_project, to_json
+from conceptlens.engine import Session, Task, analyse, open_project, to_json
 from conceptlens.engine.base.errors import InputError
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.concepts.words import merge_variants
 from conceptlens.engine.measures.verdicts import coherent
+from conceptlens.engine.measures.verdicts.background import background_of
 
 MAMMALS, BIRDS, FISH, JOY = (
     *(words_of("animals", name) for name in ("mammal", "bird", "fish")),
@@ -164,3 +166,20 @@ def test_merged_words_are_named_and_a_layer_is_offered_only_where_it_helps(tiny_
     assert "end in the same word" in at_layer["penguins"].verdict.sentence
     assert "layer" not in at_layer["penguins"].verdict.sentence + at_layer["one"].note
     assert "use a layer" in analyse(lists, model=tiny_llama)["penguins"].verdict.sentence
+
+
+def test_broad_counts_the_other_words_that_fit_as_well_as_the_better_half(planted):
+    lists = {"some": words_of("nonsense", "nonsense")[:15], "mammal": MAMMALS}
+    study = Session("cpu").study(open_project(lists, model=planted), Task())
+    background, excess = background_of(study), {}
+    for id in lists:
+        words = merge_variants(study.words[id]).words
+        own = study.space.word_vectors(words).numpy()
+        fits = [vector @ (rest := own.sum(0) - vector) / np.linalg.norm(rest) for vector in own]
+        half = sorted(fits)[len(fits) // 2 :]
+        others = np.delete(background.vectors.float().numpy(), background.places(words), 0)
+        excess[id] = (others @ own.sum(0) / np.linalg.norm(own.sum(0)) > np.mean(half)).sum() - len(half)
+        assert coherent.coherences(study.space, background, 0, Task(), [words])[0].excess == excess[id]
+    analysis = analyse(study.project)
+    assert excess["some"] > coherent.BROAD_EXCESS > excess["mammal"]
+    assert (analysis["some"].verdict.qualifiers, analysis["mammal"].verdict.qualifiers) == (("broad",), ())
