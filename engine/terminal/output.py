@@ -65,8 +65,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def _test(outcome: "Outcome | None") -> str | None:
     if outcome is None:
         return None
-    sign = "✓" if outcome.passed else "?" if outcome.verdict == "unclear" else "✕"
-    return f"{sign} {outcome.effect:z.2f} {outcome.p if outcome.q is None else outcome.q:.3f}"
+    return f"{outcome.sign} {outcome.effect:z.2f} {outcome.p if outcome.q is None else outcome.q:.3f}"
 
 
 def print_analysis(analysis: "Analysis") -> None:

@@ -7,6 +7,7 @@ Children are made when a row is first opened.
 
 import json
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QMimeData, QModelIndex, Qt
@@ -21,7 +22,15 @@ from ..widgets.tables import Index, Role
 CONCEPTS_TYPE = "application/x-conceptlens-concepts"
 WORDS_TYPE = "application/x-conceptlens-words"
 _ROLES = {
-    int(role) for role in (Role.DisplayRole, Role.EditRole, Role.DecorationRole, Role.ForegroundRole, Role.ToolTipRole)
+    int(role)
+    for role in (
+        Role.DisplayRole,
+        Role.EditRole,
+        Role.DecorationRole,
+        Role.ForegroundRole,
+        Role.BackgroundRole,
+        Role.ToolTipRole,
+    )
 }
 
 
@@ -50,6 +59,8 @@ class TreeModel(QStandardItemModel):
         self._root.children = {}
         self.visible: set[str] | None = None
         """The concepts that the filter lets through."""
+        self.best_parents: Sequence[str] = ()
+        """Of the concept that is being dragged, the best first."""
 
     def id_at(self, index: Index) -> str | None:
         return super().data(index.sibling(index.row(), 0), Role.UserRole) if index.isValid() else None
@@ -129,11 +140,19 @@ class TreeModel(QStandardItemModel):
         concept, analysis, column = self._document.hierarchy[id], self._document.analysis, index.column()
         result = analysis.concepts[id] if analysis else None
         verdict = result.verdict if result else None
+        parent = self.id_at(index.parent())
+        mark, tone = self._mark(parent, id) if column == 2 else ("", "muted")
+        if role == Role.BackgroundRole:
+            if id not in self.best_parents:
+                return None
+            (tint := colour("good")).setAlphaF(0.25 if id == self.best_parents[0] else 0.1)
+            return tint
         if role == Role.DecorationRole:
             return swatch(concept.colour) if column == 0 else None
         if role == Role.ForegroundRole:
-            return colour(verdict.tone if verdict and column == 2 else "muted") if column else None
+            return colour(tone) if column else None
         if role == Role.ToolTipRole:
+            edge = analysis.edges.get((str(parent), id)) if analysis else None
             parents = ", ".join(self._document.hierarchy[parent].name for parent in concept.parents)
             counts = (
                 result
@@ -143,7 +162,7 @@ class TreeModel(QStandardItemModel):
                 [
                     concept.name + f"\nUnder {parents}" * (len(concept.parents) > 1),
                     counts,
-                    verdict and verdict.sentence,
+                    verdict and f"{mark}\n{verdict.sentence} {edge.sentence if edge else ''}",
                 ][column]
                 or ""
             )
@@ -152,7 +171,15 @@ class TreeModel(QStandardItemModel):
             if hides_children and concept.parents and not self._is_first_row(*self.link_at(index)):
                 return f"{concept.name}  (opens under {self._document.hierarchy[concept.parents[0]].name})"
             return concept.name
-        return (result and f"{result.found}/{result.words}" if column == 1 else verdict and verdict.badge) or "…"
+        return (result and f"{result.found}/{result.words}" if column == 1 else mark) or "…"
+
+    def _mark(self, parent: str | None, id: str) -> tuple[str, str]:
+        """The text and tone of a row's verdict or, during a drag, of a parent that the dragged concept fits."""
+        analysis = self._document.analysis
+        if id in self.best_parents:
+            return "★ fits best" if id == self.best_parents[0] else "☆ also fits", "good"
+        is_current = analysis and (parent is None or (parent, id) in analysis.edges)
+        return analysis.badge(parent, id) if analysis and is_current else ("", "muted")
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         id = str(self.id_at(index))

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, Qt
-from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QGuiApplication, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView, QWidget
 
+from ...engine.concepts import edits
 from ...engine.concepts.edits import Link
+from ...engine.concepts.importers.reading import read_pasted
 from ..document import Document
 from ..widgets.style import colour
 from .tree_model import CONCEPTS_TYPE, TreeModel, dragged
@@ -65,6 +67,10 @@ class TreeView(QTreeView):
             total = len(analysis.matches)
             widest = max("000/000", f"{total - analysis.left_out}/{total}", key=len)
             self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 12)
+            marks = [analysis.badge(source, id)[0] for id, source, _ in analysis.moves]
+            if analysis.judged:
+                needed = max(map(self.fontMetrics().horizontalAdvance, ["◔ indistinct, broad", *marks])) + 14
+                self.setColumnWidth(2, min(needed, self.width() // 2))
         self.viewport().update()
 
     def links(self) -> list[Link]:
@@ -165,7 +171,24 @@ class TreeView(QTreeView):
     def startDrag(self, _: Qt.DropAction) -> None:
         if links := self.links():
             text = self._document.hierarchy[links[0][1]].name[:40] if len(links) == 1 else f"{len(links)} concepts"
+            self.mark_best_parents(links[0][1] if len(links) == 1 else None)
             start_drag(self, dragged(CONCEPTS_TYPE, links), text)
+            self.mark_best_parents(None)
+
+    def mark_best_parents(self, id: str | None) -> None:
+        analysis = self._document.analysis
+        self.concepts.best_parents = analysis.best_parents.get(id, ()) if analysis and id else ()
+        self.viewport().update()
+
+    def paste_outline(self) -> bool:
+        """Add an indented outline on the clipboard under the selection. False if the clipboard holds anything else."""
+        text, under = QGuiApplication.clipboard().text(), self._document.selection
+        indents = [len(line) - len(line.lstrip()) for line in text.expandtabs().splitlines() if line.strip()]
+        if not indents or max(indents) - min(indents) < 2:
+            return False
+        self._document.edit("Paste an outline", lambda hierarchy: edits.graft(hierarchy, read_pasted(text), under))
+        self._open_all([under] if under else [])
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Accepted wherever it enters: a drag that is refused here gets no further moves."""

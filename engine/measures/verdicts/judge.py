@@ -9,7 +9,7 @@ from .answer import answer_of
 from .grouped import NO_COUSINS
 from .outcomes import QUALIFIERS, Answer, Finding, Move, Outcome, Verdict
 from .repair import moves_of
-from .table import LEAST_WORDS, LEVEL, TESTS, Unit, of_unit
+from .table import LEAST_WORDS, LEVEL, TESTS, StatisticalTest, Unit, of_unit
 from .usable import usable, why_too_few
 
 Findings = Mapping[str, Mapping[Any, Finding]]
@@ -24,18 +24,17 @@ class Judgement(NamedTuple):
 
 
 def judge(study: Study) -> Judgement:
-    return _judgement(study, tuple(TESTS))
+    return _judgement(study, tuple(TESTS.items()))
 
 
 def is_judged(study: Study) -> bool:
     """Whether `judge` would return at once."""
-    return _judgement.known(study, tuple(TESTS)) is not None
+    return _judgement.known(study, tuple(TESTS.items())) is not None
 
 
 @remembered
-def _judgement(study: Study, tests: tuple[str, ...]) -> Judgement:
-    applying = (name for name in tests if not (TESTS[name].needs_words and study.reads_texts))
-    findings = {name: TESTS[name].load()(study) for name in applying}
+def _judgement(study: Study, tests: tuple[tuple[str, StatisticalTest], ...]) -> Judgement:
+    findings = {name: test.load()(study) for name, test in tests if not (test.needs_words and study.reads_texts)}
     verdicts, placed = _verdicts(study, findings), outcomes_in(findings["placed"])
     moves, tree = moves_of(study, placed), outcomes_in(findings["tree"]).get(None)
     return Judgement(findings, verdicts, moves, answer_of(study.hierarchy, verdicts, [*placed.values()], tree, moves))

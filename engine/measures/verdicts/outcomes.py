@@ -1,12 +1,14 @@
 """What the tests found, as plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from .table import DRAWS, LEAST_WORDS, LEVEL, TESTS  # noqa: F401
+from ...concepts import edits
+from ...concepts.hierarchy import Hierarchy
+from .table import LEAST_WORDS, TESTS
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Outcome:
     """The result in one word, for a test that has more than two."""
     error: float | None = None
     """The effect's standard error, for a test that has it in place of a null sample."""
+
+    @property
+    def sign(self) -> str:
+        return "✓" if self.passed else "?" if self.verdict == "unclear" else "✕"
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,13 @@ class Move(NamedTuple):
     target: str
 
 
+def repaired(hierarchy: Hierarchy, moves: Iterable[Move]) -> Hierarchy:
+    """The hierarchy after the moves. They were the model's idea, so the moved branches are marked exploratory."""
+    for id, source, target in moves:
+        hierarchy = edits.move(hierarchy, [(source, id)], target, suggested=True)
+    return hierarchy
+
+
 class Answer(NamedTuple):
     text: str = ""
     tone: str = "neutral"
@@ -112,7 +125,7 @@ VERDICTS = {
 PLACEMENTS = {
     "placed": Meaning("✓", "good", "A branch is nearer the rest of its parent than any parent that it could move to."),
     "unclear": Meaning("?", "muted", "Nothing shows whether a branch is nearer its parent or another."),
-    "misplaced": Meaning("→", "bad", "The model would put the branch elsewhere. That need not make your tree wrong."),
+    "misplaced": Meaning("✕", "bad", "The model would put the branch elsewhere. That need not make your tree wrong."),
 }
 
 QUALIFIERS = {

@@ -28,7 +28,7 @@ class StatisticalTest(NamedTuple):
     """What the statistic is set against."""
     effect: str
     sentence: str
-    """For the methods paragraph. `{background}` names the words that stand for chance, and `{examples}` words or texts."""
+    """For the methods paragraph. It may name the `{background}`, and the `{examples}`: words or texts."""
     code: str
     """`module:function` in this folder. From a Study it gives a Finding by concept id, by (parent, child), or under
     the key None for the tree. What it does not apply to has no entry."""

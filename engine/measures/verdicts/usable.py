@@ -28,4 +28,5 @@ def why_too_few(study: Study, id: str) -> str:
     has = f"It has {found} usable {kind}{'' if found == 1 else 's'}"
     if count < found:
         has += f", which count as {count} ({merged.explain()})"
-    return f"{has}, and a test needs {LEAST_WORDS}. Add {kind}s{', or use a layer' if layer_would_help(study, id) else ''}."
+    cure = f"Add {kind}s" + ", or use a layer" * layer_would_help(study, id)
+    return f"{has}, and a test needs {LEAST_WORDS}. {cure}."

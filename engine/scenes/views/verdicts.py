@@ -1,148 +1,133 @@
-"""Every concept's verdict, and each test's observed value against its null."""
+"""The verdicts as a table, and a chart for each test that shows the same numbers."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...measures.analysis import Analysis
-from ...measures.verdicts.outcomes import VERDICTS, Outcome, Verdict
-from ...measures.verdicts.table import LEVEL
-from ..context import Context
-from ..marks import boxes, named_rows, segments, span, xy
-from ..scene import Axis, Badge, Cell, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Strip, Table
+from ...measures.verdicts.outcomes import Move, Outcome, repaired
+from ...measures.verdicts.table import LEVEL, TESTS
+from ..marks import boxes, named_rows, rule, segments, span, xy
+from ..scene import Axis, Badge, Button, Cell, Edit, Key, Mark, Panel, Pick, Points, Row, Scene, Strip, Table
 
-_TESTS = {
-    "Coherent": ("mean cosine of its words", "random words"),
-    "Distinct": ("distance from its siblings", "re-dealt words"),
-    "Related": ("cosine with the parent's rest", "other categories"),
-}
+if TYPE_CHECKING:
+    from ...measures.views.verdicts import Judged, NamedMove, Verdicts
+
+_ROOMY_ROWS = 40
 
 
-def build(context: Context) -> Scene:
-    analysis, hierarchy, selection = context.judged(), context.study.hierarchy, context.selection
-    listed = context.study.task.each("Listing the verdicts", hierarchy.order)
-    rows = [_row(analysis, id, parent) for id in listed for parent in hierarchy[id].parents or (None,)]
-    columns = ("Concept", "Verdict", *_TESTS, "Under", "What it shows")
-    table = Table(columns, rows, shown=True, current=Pick("select", selection))
-    legend = [Key("passes", "good"), Key("does not pass", "bad", "ring"), Key("what chance gives", "muted", "band")]
-    own = _sentence(analysis, selection, next(iter(hierarchy[selection].parents), None))
-    sentence = f"{hierarchy[selection].name}: {own}"
-    if len(ids := context.chosen or hierarchy.subtree(selection)) > 1:
-        panels = _forest(analysis, ids)
-        legend[-1] = Key("chance, 5th to 95th percentile", "muted", "band")
-        sentence = _summary(analysis, [id for id in ids if id != selection], hierarchy[selection].name)
+def draw(result: "Verdicts") -> Scene:
+    plotted = set(result.plotted)
+    rows = [row for row in result.concepts if row.id in plotted]
+    tests = [name for name in result.tests if any(name in row.tests for row in rows)]
+    panels = [_forest(result, rows, name, named=name == tests[0]) for name in tests]
+    legend = [Key("passes", "good"), Key("does not pass", "bad", "ring")]
+    if result.show == "statistic":
+        panels += [_histogram(name, outcome) for name, outcome in result.tree.items()]
+        legend.append(Key("chance, 5th to 95th percentile", "muted", "band"))
     else:
-        panels = [_histogram(test, outcome) for test, outcome in zip(_TESTS, _outcomes(analysis, ids[0]))]
-    if not context.strict and all(_verdict(analysis, id).label == "too-few" for id in ids):
-        return Scene(sentence=f"{hierarchy[selection].name}: {own}", table=table)
-    if edited := [hierarchy[id].name for id in ids if "exploratory" in _verdict(analysis, id).qualifiers]:
-        legend.append(Key(f"exploratory: {', '.join(edited)}", "caution", "band"))
-    return Scene(panels, sentence, table, legend, columns=3)
+        legend.append(Key("chance", "muted", "dashed"))
+    if edited := [row.name for row in rows if "exploratory" in row.qualifiers]:
+        legend.append(Key(f"exploratory: {', '.join(dict.fromkeys(edited))}", "caution", "band"))
+    selected = next(row for row in result.concepts if row.id == result.selection)
+    caveat = "A failed test is no evidence, not proof of absence."
+    return Scene(
+        panels,
+        " ".join(filter(None, [result.sentence, f"{selected.name}: {selected.sentence}", caveat * bool(panels)])),
+        _table(result),
+        legend if panels else (),
+        columns=len(panels) or 1,
+        answer=result.answer.text,
+        tone=result.answer.tone,
+        buttons=_buttons(result.moves),
+    )
 
 
-def _verdict(analysis: Analysis, id: str) -> Verdict:
-    verdict = analysis.concepts[id].verdict
-    assert verdict is not None
-    return verdict
+def _buttons(moves: Sequence["NamedMove"]) -> list[Button]:
+    def button(text: str, some: Sequence["NamedMove"]) -> Button:
+        steps = [Move(*(end.id for end in move)) for move in some]
+        listed = "; ".join("{} from {} to {}".format(*(end.name for end in move)) for move in some)
+        change = Edit("Repair", lambda hierarchy: repaired(hierarchy, steps))
+        return Button(text, change, f"Move {listed}. The result is marked exploratory, and Undo takes it back.")
+
+    first = [button(f"Move {move.concept.name} to {move.target.name}", [move]) for move in moves[:1]]
+    return first + [button(f"Make all {len(moves)} moves", moves)] * (len(moves) > 1)
 
 
-def _outcomes(analysis: Analysis, id: str, parent: str | None = None) -> list[Outcome | None]:
-    parent = parent or next(iter(analysis.project.hierarchy[id].parents), None)
-    verdict = _verdict(analysis, id)
-    return [verdict.coherent, verdict.distinct, analysis.edges[parent, id].related if parent else None]
+def _value(outcome: Outcome, show: str) -> float:
+    return outcome.effect if show == "effect" else outcome.observed
 
 
-def _sentence(analysis: Analysis, id: str, parent: str | None) -> str:
-    verdict = _verdict(analysis, id)
-    linked = parent is not None and verdict.label != "too-few"
-    return f"{verdict.sentence} {analysis.edges[str(parent), id].sentence}" if linked else verdict.sentence
+def _tone(outcome: Outcome) -> str:
+    return "good" if outcome.passed else "muted" if outcome.verdict == "unclear" else "bad"
 
 
-def _significance(outcome: Outcome, test: str) -> str:
+def _significance(outcome: Outcome) -> str:
     """A test that is significant can still fail, and then says why."""
-    if not outcome.passed and outcome.q is not None and outcome.q <= LEVEL:
-        return "too weak" if test == "Coherent" else "has a twin"
     name, value = ("p", outcome.p) if outcome.q is None else ("q", outcome.q)
+    if not outcome.passed and value <= LEVEL:
+        return "has a twin" if outcome.rival else "too weak"
+    if outcome.verdict and not outcome.passed:
+        return outcome.verdict
     return f"{name} {value:.3f}" if value >= 0.0005 else f"{name} <0.001"
 
 
-def _strip(test: str, outcome: Outcome | None) -> Cell:
+def _cell(outcome: Outcome | None, show: str) -> Cell:
     if outcome is None:
         return None
-    text = f"{'✓' if outcome.passed else '✕'} {outcome.effect:.2f}  {_significance(outcome, test)}"
+    text = f"{outcome.sign} {_value(outcome, show):z.2f}".replace("-", "−")
     numbers = {"effect": outcome.effect, "observed": outcome.observed, "p": outcome.p, "q": outcome.q}
-    return Strip(text, outcome.observed, outcome.null, "good" if outcome.passed else "bad", numbers)
+    if show == "effect":
+        return Strip(text, outcome.observed, np.empty(0), _tone(outcome), numbers, _significance(outcome))
+    numbers = {"observed": outcome.observed} | numbers
+    return Strip(f"{text}  {_significance(outcome)}", outcome.observed, outcome.null, _tone(outcome), numbers)
 
 
-def _row(analysis: Analysis, id: str, parent: str | None) -> Row:
-    verdict = _verdict(analysis, id)
-    strips = map(_strip, _TESTS, _outcomes(analysis, id, parent))
-    under = analysis.concepts[parent].name if parent else ""
-    cells = (
-        analysis.concepts[id].name,
-        Badge(verdict.badge, verdict.tone),
-        *strips,
-        under,
-        _sentence(analysis, id, parent),
-    )
-    return Row(cells, Pick("select", id))
+def _table(result: "Verdicts") -> Table:
+    def cells(row: "Judged") -> tuple[Cell, ...]:
+        tests = (_cell(row.tests.get(name), result.show) for name in result.tests)
+        return row.name, Badge(row.badge, row.tone), *tests, row.under or ""
+
+    helps = {
+        test.title: f"{test.question} The {test.statistic}, against {test.null}. Its effect is the {test.effect}."
+        for test in map(TESTS.__getitem__, result.tests)
+    }
+    rows = [Row(cells(row), Pick("select", row.id)) for row in result.concepts]
+    columns = ("Concept", "Verdict", *helps, "Under")
+    return Table(columns, rows, shown=True, current=Pick("select", result.selection), helps=helps)
 
 
-def _summary(analysis: Analysis, ids: Sequence[str], top: str) -> str:
-    verdicts = [_verdict(analysis, id) for id in ids]
-    counts = Counter(verdict.label for verdict in verdicts)
-    parts = {label: f"{counts[label]} {label}" for label in VERDICTS if counts[label]}
-    if qualified := sum(verdict.label == "distinct" and bool(verdict.qualifiers) for verdict in verdicts):
-        parts["distinct"] += f" ({qualified} with a qualifier)"
-    within = set(ids)
-    tested = [edge.related for edge in analysis.edges.values() if edge.child in within and edge.related]
-    edges = f" {sum(outcome.passed for outcome in tested)} of {len(tested)} tested edges are related." if tested else ""
-    return (
-        f"Under {top}: {', '.join(parts.values())}.{edges} A failed test is no evidence, not proof of absence, "
-        "and a pass says nothing about right angles."
-    )
+def _forest(result: "Verdicts", rows: Sequence["Judged"], name: str, named: bool) -> Panel:
+    """One test's number for each row, beside chance. Only the first panel has the names."""
+    test, roomy = TESTS[name], len(rows) <= _ROOMY_ROWS
+    names, heights = named_rows([row.name for row in rows])
+    y = -np.arange(len(rows))
+    values = np.array([_value(row.tests[name], result.show) if name in row.tests else np.nan for row in rows])
+    if result.show == "effect":
+        limits = (*span([values, [test.chance], [1] * (test.effect == "AUC")], 0.12), *heights)
+        marks: list[Mark] = [rule(limits, x=test.chance), segments(test.chance, y, values, y, "grid", 2 * roomy or 1)]
+        axis = Axis(test.effect, [(0.5, "0.5"), (1, "1")] if test.effect == "AUC" else None)
+    else:
+        low, high = result.chance[name].T
+        limits = (*span([values, low, high, [0]]), *heights)
+        marks = [boxes(low, high, y - 0.3, y + 0.3, "muted", 0.4)]
+        axis = Axis("statistic")
+    selected = y[[row.id == result.selection for row in rows]]
+    marks.insert(0, boxes(*limits[:2], selected - 0.5, selected + 0.5, "grid", 0.4))
+    for tone in ("good", "muted", "bad"):
+        own = [at for at, row in enumerate(rows) if name in row.tests and _tone(row.tests[name]) == tone]
+        labels = [f"{rows[at].name}: {values[at]:z.2f}, {_significance(rows[at].tests[name])}" for at in own]
+        picks = [Pick("select", rows[at].id) for at in own]
+        marks.append(Points(xy(values[own], y[own]), tone, 8 if roomy else 4, tone != "good", 1, labels, picks))
+    return Panel(test.title, marks, limits, axis, names if named else Axis(ticks=()))
 
 
-def _forest(analysis: Analysis, ids: Sequence[str]) -> list[Panel]:
-    names = [analysis.concepts[id].name for id in ids]
-    axis, heights = named_rows(names)
-    panels = []
-    for (test, (measure, null)), outcomes in zip(_TESTS.items(), zip(*(_outcomes(analysis, id) for id in ids))):
-        tested = [(row, outcome) for row, outcome in enumerate(outcomes) if outcome and len(outcome.null)]
-        y = -np.array([row for row, _ in tested])
-        low, high = np.array([np.quantile(outcome.null, [0.05, 0.95]) for _, outcome in tested]).reshape(-1, 2).T
-        marks: list[Mark] = (
-            [segments(-2, -np.arange(len(ids)), 2, -np.arange(len(ids)), "grid", 0.5)] if len(ids) <= 40 else []
-        )
-        marks.append(boxes(low, high, y - 0.3, y + 0.3, "muted", 0.4))
-        for passed in (True, False):
-            own = [(row, outcome) for row, outcome in tested if outcome.passed == passed]
-            positions = np.array([(outcome.observed, -row) for row, outcome in own]).reshape(-1, 2)
-            labels, picks = [names[row] for row, _ in own], [Pick("select", ids[row]) for row, _ in own]
-            marks.append(
-                Points(positions, "good" if passed else "bad", 8 if len(ids) <= 40 else 4, not passed, 1, labels, picks)
-            )
-        limits = (*span([low, high, [0], [outcome.observed for _, outcome in tested]]), *heights)
-        panels.append(Panel(f"{test}, against {null}", marks, limits, Axis(measure), axis))
-    return panels
-
-
-def _histogram(test: str, outcome: Outcome | None) -> Panel:
-    measure, null = _TESTS[test]
-    blank = Panel(f"{test}: not tested", [], (0, 1, 0, 1), Axis(ticks=()), Axis(ticks=()))
-    if outcome is None or not len(outcome.null):
-        return blank
+def _histogram(name: str, outcome: Outcome) -> Panel:
     counts, edges = np.histogram(outcome.null, bins=24)
-    colour = "good" if outcome.passed else "bad"
     marks: list[Mark] = [
-        boxes(edges[:-1], edges[1:], 0, counts / counts.max(), "muted", 0.5),
-        segments(outcome.observed, 0, outcome.observed, 0.78, colour, 2),
-        Points(xy(outcome.observed, 0.8), colour, 9, not outcome.passed),
-        Label(
-            np.array([outcome.observed, 0.84]), f"effect {outcome.effect:.2f}, {_significance(outcome, test)}", colour
-        ),
+        boxes(edges[:-1], edges[1:], 0, counts / counts.max(), "muted", 0.4),
+        segments(outcome.observed, 0, outcome.observed, 0.8, _tone(outcome), 2),
+        Points(xy(outcome.observed, 0.8), _tone(outcome), 9, not outcome.passed, 1, [_significance(outcome)]),
     ]
-    limits = (*span([edges, [outcome.observed]], 0.12), 0, 1.15)
-    return replace(blank, title=f"{test}, against {null}", marks=marks, limits=limits, x=Axis(measure))
+    limits = (*span([edges, [outcome.observed]], 0.12), 0, 1.1)
+    return Panel(TESTS[name].title, marks, limits, Axis("statistic"), Axis(ticks=()))

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from .. import output
+from ..figure_flags import add_view_flags, figures_from
 from ..flags import add_json, add_out
 from ..reading import add_file, project_from
 
@@ -15,10 +16,12 @@ def add_flags(parser: ArgumentParser) -> None:
         "--words", action="store_true", help="also list each word's tokens and fit, or why it is left out"
     )
     parser.add_argument("--methods", action="store_true", help="also print a methods paragraph")
+    add_view_flags(parser, "also measure this view, for --json, --out and --methods")
 
 
 def run(flags: Namespace) -> None:
-    project = project_from(flags)
+    project, figures = project_from(flags), figures_from(flags)
+    from ...figures import measure_views
     from ...reports.methods import methods_paragraph
     from ...reports.results import results_path, save_results
     from ...reports.summary import to_json
@@ -26,14 +29,16 @@ def run(flags: Namespace) -> None:
 
     out = flags.out and results_path(project, flags.out, flags.force)
     with output.shown_task() as task:
-        analysis = Session(flags.device).analyse(project, task, words=bool(flags.words or flags.json or out))
+        session = Session(flags.device)
+        analysis = session.analyse(project, task, words=bool(flags.words or flags.json or out))
+        measured = measure_views(session, project, figures, task)
         if out:
-            save_results(analysis, out, task, force=flags.force)
+            save_results(analysis, out, task, force=flags.force, measured=measured)
     if flags.json:
-        output.print_json({**to_json(analysis), "methods": methods_paragraph(analysis)})
+        output.print_json({**to_json(analysis, measured), "methods": methods_paragraph(analysis, measured)})
         return
     output.print_analysis(analysis)
     if flags.words:
         output.print_words(analysis)
     if flags.methods:
-        print(f"\n{methods_paragraph(analysis)}")
+        print(f"\n{methods_paragraph(analysis, measured)}")
