@@ -21,6 +21,7 @@ from .study import Study
 from .verdicts.judge import about, judge, outcomes_in, sentence_of
 from .verdicts.outcomes import Answer, Move, Outcome, Tested, Verdict, WordFit
 from .verdicts.repair import best_parents
+from .verdicts.stored import changed_verdicts
 from .verdicts.table import TESTS
 from .verdicts.usable import layer_would_help
 from .verdicts.word_fit import word_fits
@@ -183,6 +184,13 @@ def _why_no_vector(study: Study, id: str, tokens: int) -> str:
 
 
 def with_verdicts(analysis: Analysis, study: Study) -> Analysis:
+    """Also gives notice where a results file that the project came from has other verdicts."""
+    if changed := changed_verdicts(study.project, judge(study).verdicts):
+        study.task.on_notice(changed)
+    return with_findings(analysis, study)
+
+
+def with_findings(analysis: Analysis, study: Study) -> Analysis:
     findings, verdicts, moves, answer = judge(study)
     tree = about(findings, "tree", None)
     edges = {}

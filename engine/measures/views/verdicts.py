@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis import Analysis, with_verdicts
+from ..analysis import Analysis, with_findings
 from ..analysis import measure as measure_geometry
 from ..study import Study
 from ..verdicts.judge import is_judged
@@ -67,7 +67,7 @@ class Verdicts:
 def measure(study: Study, options: Options) -> Verdicts:
     if not is_judged(study):
         study.task.preview("Testing the concepts against chance…")
-    analysis, hierarchy = with_verdicts(measure_geometry(study), study), study.hierarchy
+    analysis, hierarchy = with_findings(measure_geometry(study), study), study.hierarchy
     rows = [
         _judged(analysis, id, parent)
         for id in study.task.checking(hierarchy.order)

@@ -3,6 +3,7 @@
 import copy
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -78,3 +79,15 @@ def test_a_word_that_fits_better_names_the_concept(planted, tmp_path):
     with h5py.File(tmp_path / "r.h5") as file:
         assert set(file["words/fits_better"].asstr()) == {"", "fish"}
     assert {word["fits_better"] for word in to_json(analysis)["concepts"][1]["used"]} == {None, "fish"}
+
+
+def test_results_of_the_last_release_open_whole_and_say_which_verdicts_changed(planted, monkeypatch, recwarn):
+    monkeypatch.chdir(Path(planted).parent)  # the file names its matrix as planted.npy
+    old = Path(__file__).parents[2] / "fixtures" / "results-1.h5"
+    with pytest.warns(UserWarning, match="results-1.h5 differ from today's: a was “distinct” and is “ungrouped”; b "):
+        analysis = analyse(old)
+    with h5py.File(old) as file:
+        assert np.allclose(file["concepts/norm"], [result.norm for result in analysis.concepts.values()], rtol=1e-4)
+        assert list(file["words/text"].asstr()) == analysis.project.hierarchy.words
+    analyse(old, seed=1)
+    assert not recwarn
