@@ -208,7 +208,7 @@ class TreeModel(QStandardItemModel):
         if words := self._entries(data, WORDS_TYPE):
             if copying:
                 return self._document.edit(
-                    "Copy words", lambda h: edits.add_words(h, str(target), (word for _, word in words))
+                    "Copy words", lambda h: edits.add_words(h, str(target), (h.example(word) for _, word in words))
                 )
             return self._document.edit("Move words", lambda h: edits.move_words(h, words, str(target)))
         shown, links = self._children(target), self._entries(data, CONCEPTS_TYPE)

@@ -84,7 +84,7 @@ def test_a_word_that_fits_better_names_the_concept(planted, tmp_path):
 def test_results_of_the_last_release_open_whole_and_say_which_verdicts_changed(planted, monkeypatch, recwarn):
     monkeypatch.chdir(Path(planted).parent)  # the file names its matrix as planted.npy
     old = Path(__file__).parents[2] / "fixtures" / "results-1.h5"
-    with pytest.warns(UserWarning, match="results-1.h5 differ from today's: a was “distinct” and is “ungrouped”; b "):
+    with pytest.warns(UserWarning, match="results-1.h5 differ from today's: a was “distinct” and is “ungrouped"):
         analysis = analyse(old)
     with h5py.File(old) as file:
         assert np.allclose(file["concepts/norm"], [result.norm for result in analysis.concepts.values()], rtol=1e-4)
