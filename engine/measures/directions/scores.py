@@ -97,8 +97,8 @@ class Bench:
         if not self.has_swaps:
             return f"{reads}."
         if not any(self.scores[source].swap.used for source in self._doing()):  # type: ignore[union-attr]
-            return f"{reads}, and none is shown to move the behaviour."
-        return f"{reads}. “{source_title(_leaders(self._doing())[0])}” moves the behaviour most."
+            return f"No direction of {self.name} is shown to move behaviour."
+        return f"“{source_title(_leaders(self._doing())[0])}” moves behaviour most."
 
     def sentence(self) -> str:
         best, close = _leaders(reading := self._reading())

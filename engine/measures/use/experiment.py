@@ -12,18 +12,18 @@ from torch import Tensor
 from ...base.errors import InputError
 from ...base.seeds import generator
 from ...base.task import Task
-from ...geometry.statistics import auc, auc_interval, p_value
+from ...geometry.statistics import auc, auc_interval
 from ...models.model import Model
 from .batches import Batch, plan
 from .cases import DEALS, hold_out, in_prompt, side_means, split
-from .outcome import LEAST_HELD, LEVEL, REAL_SHARE, Example, Layer, NextToken, Setup, Use
+from .examples import examples_of, shown_rows
+from .outcome import LEAST_HELD, LEVEL, REAL_SHARE, Layer, Setup, Use
 from .question import Question
-from .scores import Answers, OtherCases, Score, behaviour_of, likeliest
-from .training import Trained, train
+from .scores import Answers, OtherCases, Score, behaviour_of
+from .training import Trained, adjusted_p_values, train
 
 _CPU_TOKENS_A_PASS, _GPU_TOKENS_A_PASS = 192, 2048
 """Swaps share a pass until it has so many. More would be no quicker on a CPU, and would delay the curve."""
-_EXAMPLES_A_SIDE, _SHOWN_TOKENS = 2, 5
 
 
 class Axis(NamedTuple):
@@ -88,7 +88,7 @@ class Experiment:
             yield self._only_batch or Batch(self._model, self.held, rows, self._endings, gradient)
 
     @cached_property
-    def _gradient(self) -> Tensor:
+    def gradient(self) -> Tensor:
         """At each layer, of the share of the gap that a swap recovers."""
         shares = (abs(side_means(self._sides)) / (2 * self.opening.behaviour.gap)).astype(np.float32)
         parts = (
@@ -100,7 +100,7 @@ class Experiment:
     @cached_property
     def _training(self) -> Trained:
         question = self._question
-        return train(self._model, question.prompt, self.trained, self._gradient, question.seed, self._task)
+        return train(self._model, question.prompt, self.trained, self.gradient, question.seed, self._task)
 
     @cached_property
     def _side_contrast(self) -> tuple[Score, float] | str:
@@ -144,11 +144,10 @@ class Experiment:
         scores = [(self._score, self.opening.behaviour.gap)]
         scores += [] if isinstance(self._side_contrast, str) else [self._side_contrast]
         moved, along = np.zeros((len(swaps), len(scores), len(self.held))), np.zeros((len(swaps), len(self.held)))
-        shortest = sorted(range(len(self.held)), key=lambda row: len(self.held[row].ids))
-        sided = ([row for row in shortest if self._sides[row] == side][:_EXAMPLES_A_SIDE] for side in (0, 1))
-        shown = [row for pair in zip(*sided) for row in pair]
+        shown = shown_rows(self.held)
         lasts = self._lasts.new_zeros(len(swaps), len(shown), self._lasts.shape[1])
-        p_values, done = self._p_values(swaps), list[int]()
+        effects = [float(self.gradient[swap.layer] @ swap.addend) for swap in swaps]
+        p_values, done = adjusted_p_values(effects, self._training.null[[swap.layer for swap in swaps]]), list[int]()
         for number, batch in enumerate(self._batches("Swapping")):
             done += batch.rows
             befores = [score.of(batch.unchanged, batch.rows) for score, _ in scores]
@@ -167,17 +166,9 @@ class Experiment:
                         found[place] = self._layer(swap.layer, moved[place], along[place], p_values[place], done)
                 yield tuple(found.values())
         if examples:
-            yield tuple(
-                replace(layer, examples=own) for layer, own in zip(found.values(), self._examples(shown, lasts))
-            )
-
-    def _p_values(self, swaps: Sequence[Swap]) -> list[float]:
-        """Each swap's effect to first order, against the largest at any of their layers under each deal."""
-        null = self._training.null[[swap.layer for swap in swaps]]
-        effects = np.array([float(self._gradient[swap.layer] @ swap.addend) for swap in swaps])
-        both = np.column_stack([effects, null])
-        standard = both / np.sqrt(np.square(both).mean(1, keepdims=True)).clip(1e-12)
-        return [p_value(effect, standard[:, 1:].max(0)) for effect in standard[:, 0]]
+            cases, prompt = [self.held[row] for row in shown], self._question.prompt
+            each = examples_of(self._model, prompt, cases, self._lasts[shown], lasts)
+            yield tuple(replace(layer, examples=own) for layer, own in zip(found.values(), each))
 
     def _layer(self, layer: int, moved: np.ndarray, along: np.ndarray, p: float, rows: Sequence[int]) -> Layer:
         members = [np.array(sorted(row for row in rows if self._sides[row] == side)) for side in (0, 1)]
@@ -199,25 +190,6 @@ class Experiment:
             side_effect=float(np.mean([abs(side[0][own].mean()) for own in members])) if side else None,
             used=p <= LEVEL and recovered >= REAL_SHARE and interval[0] > 0,
         )
-
-    def _examples(self, rows: Sequence[int], lasts: Tensor) -> list[tuple[Example, ...]]:
-        """For each swap, from its final states for those cases."""
-        tokens, shares = likeliest(
-            self._model, torch.cat([self._lasts[list(rows)], lasts.flatten(0, 1)]), _SHOWN_TOKENS
-        )
-        decode = self._model.tokenizer.decode
-        tops = [
-            tuple(NextToken(decode([id], False), share) for id, share in zip(*top))
-            for top in zip(tokens.tolist(), shares.tolist())
-        ]
-        cases = [self.held[row] for row in rows]
-        return [
-            tuple(
-                Example(self._question.prompt.filled(case.item), case.side, before, after)
-                for case, before, after in zip(cases, tops, tops[start:])
-            )
-            for start in range(len(rows), len(tops), len(rows))
-        ]
 
 
 def _middle(draws: np.ndarray) -> tuple[float, float]:

@@ -8,6 +8,7 @@ REAL_SHARE = 0.2
 """The least share of the gap that a swap must recover to count."""
 LEAST_HELD, USUAL_HELD, MOST_HELD = 4, 12, 200
 """How many examples of each concept are swapped."""
+SHOWN_TOKENS = 5
 PER_LAYER = "per-layer"
 """In the place of a source: each layer's own mean difference."""
 
@@ -25,8 +26,11 @@ class Behaviour:
 
 
 class NextToken(NamedTuple):
+    """With its probability before the swap and after it."""
+
     token: str
-    probability: float
+    before: float
+    after: float
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,11 @@ class Example:
     prompt: str
     side: int
     """0 for an example of the first concept, and 1 for the second."""
-    before: tuple[NextToken, ...]
-    after: tuple[NextToken, ...]
+    next_tokens: tuple[NextToken, ...]
+    """The likeliest before the swap, and then any more that are among the likeliest after it."""
+
+    def likeliest(self, stage: Literal["before", "after"], count: int = SHOWN_TOKENS) -> list[NextToken]:
+        return sorted(self.next_tokens, key=lambda token: -getattr(token, stage))[:count]
 
 
 @dataclass(frozen=True)

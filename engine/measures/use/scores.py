@@ -48,7 +48,7 @@ def continuing(model: Model, prompt: Prompt, text: str) -> tuple[int, ...]:
     return tuple(id for id, (_, end) in zip(encoding.ids, encoding.offsets) if end > len(anchor))
 
 
-def likeliest(model: Model, finals: Tensor, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _likeliest(model: Model, finals: Tensor, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each final state, the likeliest next tokens and their probabilities."""
     tops = [head(model, rows).softmax(1).topk(count) for rows in finals.split(_ROWS_A_SOFTMAX)]
     shares, tokens = (torch.cat(parts).cpu().numpy() for parts in zip(*tops))
@@ -75,7 +75,7 @@ class OtherCases:
             others &= tokens[: len(cases), None] != tokens
             tokens, shares, self._counts = tokens[:, None], np.ones((len(tokens), 1)), others * coverage
         else:
-            tokens, shares = likeliest(model, lasts, _EXPECTED_TOKENS)
+            tokens, shares = _likeliest(model, lasts, _EXPECTED_TOKENS)
             shares, self._counts = shares / shares.sum(1, keepdims=True), others * 1.0
         read, columns = np.unique(tokens, return_inverse=True)
         mixtures = np.zeros((len(tokens), len(read)))

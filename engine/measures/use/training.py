@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ...base.task import Task
+from ...geometry.statistics import p_value
 from ...models.extraction import extract_batches
 from ...models.model import Model
 from .cases import Case, deals, side_means
@@ -43,3 +44,10 @@ def train(model: Model, prompt: Prompt, cases: Sequence[Case], gradient: Tensor,
             along[part.places, layer] = (states @ gradient[layer].double()).numpy()
     variance = squares / len(cases) - (total / len(cases)).square()
     return Trained(difference.float(), variance.float(), (weights[1:] @ along).T)
+
+
+def adjusted_p_values(effects: Sequence[float], null: np.ndarray) -> list[float]:
+    """Each effect against the largest of all under each deal, in standard units. `null` is effects × deals."""
+    both = np.column_stack([effects, null])
+    standard = both / np.sqrt(np.square(both).mean(1, keepdims=True)).clip(1e-12)
+    return [p_value(effect, standard[:, 1:].max(0)) for effect in standard[:, 0]]

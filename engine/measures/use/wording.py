@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...base.registry import SOURCES
-from .outcome import LEVEL, PER_LAYER, REAL_SHARE, Layer, NextToken, Use
+from .outcome import LEVEL, PER_LAYER, REAL_SHARE, Layer, Use
 
 COLUMNS = {
     "layer": "The swap is at the input of this block.",
@@ -16,6 +16,10 @@ COLUMNS = {
     "side effect": "The share of its own gap that the parent's contrast moves by.",
     "used": "Whether the swap passes the test and recovers a real share.",
 }
+_CAVEATS = {
+    "used": "This holds for this prompt, and for whatever sets the two lists apart.",
+    "not-shown": "The model may still use it along another direction, or at other tokens.",
+}
 
 
 def cells(layer: Layer) -> tuple[str | int | float | None, ...]:
@@ -25,63 +29,56 @@ def cells(layer: Layer) -> tuple[str | int | float | None, ...]:
 
 
 def answer(use: Use) -> str:
-    (first, second), best = use.concepts, use.best
+    pair, best = " and ".join(use.concepts), use.best
     if use.verdict is None:
-        return f"Swapping {first} and {second} at each layer…"
+        return f"Swapping {pair} at each layer…"
     if best is None:
-        return f"No behaviour to test: in this prompt the model does not treat {first} and {second} differently."
+        return f"Nothing to swap: this prompt does not tell {pair} apart."
     if use.verdict == "used":
-        return f"Used: swapping {first} and {second} moves the behaviour up to {best.recovered:.0%} of the way."
-    return f"Not shown: no layer's swap of {first} and {second} clearly moves the behaviour."
+        return f"Used: swapping {pair} moves behaviour by {best.recovered:.0%}."
+    return f"Not shown: no swap of {pair} clearly moves behaviour."
 
 
 def sentence(use: Use) -> str:
     """The numbers, and the caveats."""
     setup, behaviour = use.setup, use.behaviour
     parts = [
-        f"{_scored(use)} tells {sum(map(len, setup.held_out))} held-out {_kind(use)} apart with AUC "
-        f"{behaviour.effect:.2f} ({_p(behaviour.p)})."
+        f"The behaviour has AUC {behaviour.effect:.2f} on {sum(map(len, setup.held_out))} held-out {_kind(use)} "
+        f"({_p(behaviour.p)})."
     ]
     if use.verdict == "no-behaviour":
         parts.append(
-            "That is no evidence of a gap, so nothing was swapped. Try a prompt whose answer depends on the concept."
+            f"{_scored(use)} shows no gap, and a share of no gap would be noise. Try a prompt whose next words depend "
+            "on the concept, with an answer for each."
         )
     elif use.verdict:
-        parts += [*_findings(use), _side_effect(use)]
-    for entries, why in (
-        (setup.shared, "as they are not one concept's own"),
-        (setup.unusable, "as too long or unknown"),
-    ):
+        parts += [_finding(use), _side_effect(use), _CAVEATS[use.verdict]]
+    for entries, why in ((setup.shared, "not one concept's own"), (setup.unusable, "too long or unknown")):
         if entries:
             named = ", ".join(entry[:30] for entry in entries[:3]) + ", …" * (len(entries) > 3)
-            parts.append(f"Left out, {why}: {len(entries):,} ({named}).")
+            parts.append(f"Left out as {why}: {len(entries):,} ({named}).")
     return " ".join(parts)
 
 
-def _findings(use: Use) -> list[str]:
+def _finding(use: Use) -> str:
     best = use.best
     assert best is not None
     low, high = best.recovered_interval
-    most = f"{best.recovered:z.2f} of the gap ({low:z.2f} to {high:z.2f}, {_p(best.p)})"
-    if use.verdict == "not-shown":
-        return [
-            f"The most that {_direction(use)} recovers is {most}, at layer {best.layer}. The model may still use the "
-            "concept along another direction, or at other tokens."
-        ]
-    parts = [
-        f"Swapping {_direction(use)} moves it at {_spans([layer.layer for layer in use.layers if layer.used])}, by up "
-        f"to {most}."
-    ]
+    along = "" if use.source == PER_LAYER else f" along {_direction(use)}"
+    text = (
+        f"The swap{along} recovers most at layer {best.layer}: {best.recovered:z.2f} of the gap ({low:z.2f} to "
+        f"{high:z.2f}, {_p(best.p)})."
+    )
     if idle := [each.layer for each in use.layers if each.decodable_interval[0] > 0.5 and each.recovered < REAL_SHARE]:
-        parts.append(f"At {_spans(idle)} it can be decoded, and yet swapping it does little.")
-    return [*parts, "This holds for this prompt, and does not show which feature of the lists the model reads."]
+        text += f" At {_spans(idle)} it is decodable, yet does little."
+    return text
 
 
 def _side_effect(use: Use) -> str:
-    if use.side_contrast is None or use.best is None:
+    if use.side_contrast is None:
         return f"No side effect was measured, as {use.no_side_effect}."
     most = max(layer.side_effect or 0 for layer in use.layers)
-    return f"Side effect: {' against '.join(use.side_contrast)} moves by at most {most:.2f} of its own gap."
+    return f"The side effect on {' against '.join(use.side_contrast)} is at most {most:.2f}."
 
 
 def method(use: Use) -> str:
@@ -107,20 +104,18 @@ def method(use: Use) -> str:
     )
 
 
-def next_tokens(tokens: Sequence[NextToken]) -> list[tuple[str, str]]:
-    """Each as it can be read in a line of text, with its probability."""
-    return [
-        (
-            token.strip(" ").replace("\n", "⏎").replace("\t", "⇥").replace("\r", "␍") or "␣",
-            f"{share:.{int(share < 0.095)}%}",
-        )
-        for token, share in tokens
-    ]
+def visible(text: str) -> str:
+    """A token or a prompt as it can be read in one line."""
+    return text.strip(" ").replace("\n", "⏎").replace("\t", "⇥").replace("\r", "␍") or "␣"
+
+
+def percent(share: float) -> str:
+    return f"{share:.{int(share < 0.095)}%}"
 
 
 def _scored(use: Use) -> str:
     setup = use.setup
-    prompt = setup.prompt.replace("\n", "⏎")
+    prompt = visible(setup.prompt)
     where = f"In the reply to “{prompt}”" if setup.chat else f"After “{prompt}”"
     if setup.answers:
         return f"{where} the log-probability of “{setup.answers[1]}” against “{setup.answers[0]}”"
@@ -129,8 +124,6 @@ def _scored(use: Use) -> str:
 
 
 def _direction(use: Use) -> str:
-    if use.source == PER_LAYER:
-        return "the mean difference"
     return f"the direction “{SOURCES[use.source].title}” from {use.fitted_in}"
 
 

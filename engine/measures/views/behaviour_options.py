@@ -10,7 +10,7 @@ from .options import ViewOptions, option
 class BehaviourOptions(ViewOptions):
     prompt: str = option("Prompt", "The text that each example goes into, at {word}. Write \\n for a new line.")
     answers: str = option(
-        "Answers", "Two continuations to compare, one for each concept, with a comma between. Without them, each "
+        "Answers", "Optional: fur, feathers. Two continuations to compare, one for each concept. Without them, each "
         "concept's other examples stand for it.",
     )  # fmt: skip
 

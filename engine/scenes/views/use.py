@@ -3,11 +3,13 @@
 import numpy as np
 
 from ...measures.use import wording
-from ...measures.use.outcome import Example, Layer, Use
+from ...measures.use.outcome import Example, Layer, NextToken, Use
+from ...measures.use.wording import percent, visible
 from ..labels import shortened
-from ..marks import band, curve, rule, span, xy
-from ..scene import Axis, Key, Mark, Panel, Passage, Pick, Points, Row, Scene, Span, Stripes, Table
+from ..marks import band, curve, named_rows, rule, segments, span, xy
+from ..scene import Axis, Button, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Stripes, Table
 
+_TOKENS, _PROMPT_LETTERS = 4, 26
 _TONES = {"used": "good", "not-shown": "caution", "no-behaviour": "neutral", None: "neutral"}
 _LOWEST, _HIGHEST = -0.5, 1.8
 """An interval may reach further. It is cut there, or it would flatten the curves."""
@@ -19,23 +21,23 @@ def draw(use: Use) -> Scene:
     if use.verdict == "no-behaviour":
         row = Row((use.verdict, use.behaviour.effect, use.behaviour.p, use.behaviour.gap))
         return Scene(table=Table(("verdict", "behaviour AUC", "p", "gap"), [row]), source=source, **words)
-    shown = next((layer for layer in use.layers if layer.layer == use.shown), use.best) if use.verdict else None
+    shown = next((layer for layer in use.layers if layer.layer == use.shown and layer.examples), None)
     legend = [
-        Key("recovered: share of the gap", "accent", "line"),
-        Key("counts as used", "accent"),
-        Key("decodable: AUC", "ink", "line"),
-        *(
-            [Key(f"side effect: {' against '.join(use.side_contrast)}", "caution", "dashed")]
-            if use.side_contrast
-            else []
-        ),
-        Key("recovered by re-dealt lists", "muted", "band"),
+        Key("recovered", "accent", "line"),
+        Key("used", "accent"),
+        Key("decodable", "ink", "line"),
+        *([Key("side effect", "caution", "dashed")] if use.side_contrast else []),
+        Key("re-dealt lists", "muted", "band"),
+        *([Key("before", "muted", "ring"), Key("after", "good")] if shown else []),
     ]
+    panels = [_curves(use, shown), *([_examples(use, shown)] if shown else [])]
     table = Table(tuple(wording.COLUMNS), [Row(wording.cells(layer)) for layer in use.layers], helps=wording.COLUMNS)
-    passages = [[_passage(use, shown, each) for each in shown.examples[:2]]] if shown else []
-    return Scene(
-        [_curves(use, shown)], table=table, legend=legend, columns=1, passages=passages, source=source, **words
-    )
+    buttons = []
+    if shown:
+        buttons = [Button("Hide examples", Pick("option", "show", ""))]
+    elif use.verdict and use.best:
+        buttons = [Button("Show examples", Pick("option", "show", str(use.best.layer)), "Or click any layer.")]
+    return Scene(panels, table=table, legend=legend, buttons=buttons, source=source, **words)
 
 
 def _curves(use: Use, shown: Layer | None) -> Panel:
@@ -50,7 +52,7 @@ def _curves(use: Use, shown: Layer | None) -> Panel:
     limits, used = (-0.5, use.depth - 0.5, *heights), column("used")[0] > 0
     marks: list[Mark] = [rule(limits, y=0), rule(limits, y=1)]
     if use.layers:
-        picks = [Pick("option", "show", str(layer.layer)) for layer in use.layers] if shown else []
+        picks = [Pick("option", "show", str(layer.layer)) for layer in use.layers if layer.examples]
         marks += [
             Stripes(x.tolist(), list(map(_tip, use.layers)), picks, shown and use.layers.index(shown)),
             band(x, *null, "muted", 0.3),
@@ -77,14 +79,30 @@ def _tip(layer: Layer) -> str:
     return "\n".join(lines)
 
 
-def _passage(use: Use, layer: Layer, example: Example) -> Passage:
-    """Tokens that the swap brought among the likeliest are marked."""
-    before, after = map(wording.next_tokens, (example.before, example.after))
-    spans = [Span("\nbefore:  " + "  ·  ".join(f"{token} {share}" for token, share in before)), Span("\nafter:  ")]
-    for place, (token, share) in enumerate(after):
-        new = token not in dict(before)
-        spans += [Span("  ·  " * bool(place)), Span(token, "accent" * new), Span(f" {share}")]
-    own, other = (shortened(use.concepts[side]) for side in (example.side, 1 - example.side))
-    prompt = example.prompt.replace("\n", "⏎")
-    prompt = prompt if len(prompt) <= 160 else f"…{prompt[-159:]}"
-    return Passage(f"The next token, with {own} swapped for {other} at layer {layer.layer}", spans, prompt)
+def _examples(use: Use, layer: Layer) -> Panel:
+    """One example of each concept: a row for its prompt, and one for each of its likeliest next tokens."""
+    rows: list[NextToken | Example] = []
+    for example in layer.examples[:2]:
+        likeliest = {*example.likeliest("before", _TOKENS), *example.likeliest("after", _TOKENS)}
+        rows += [example, *sorted(likeliest, key=lambda token: token.before - token.after)]
+    y = -np.flatnonzero([isinstance(row, NextToken) for row in rows])
+    tokens = [row for row in rows if isinstance(row, NextToken)]
+    before, after = 100 * np.array([token[1:] for token in tokens]).T
+    axis, heights = named_rows(
+        [shortened(visible(row.token), 14) if isinstance(row, NextToken) else "" for row in rows]
+    )
+    right = 1.08 * max(*before, *after)
+    tips = [f"{visible(token)}: {percent(old)} before, {percent(new)} after" for token, old, new in tokens]
+    marks: list[Mark] = [
+        segments(before, y, after, y, "muted"),
+        Points(xy(before, y), "muted", 7, hollow=True, labels=tips),
+        Points(xy(after, y), "good", 7, labels=tips),
+    ]
+    for place, row in enumerate(rows):
+        if isinstance(row, Example):
+            other, prompt = shortened(use.concepts[1 - row.side], 10), visible(row.prompt)
+            text = f"{prompt if len(prompt) <= _PROMPT_LETTERS else '…' + prompt[1 - _PROMPT_LETTERS :]} → {other}"
+            marks.append(Label(np.array([right / 2, -place]), text, centred=True))
+    return Panel(
+        f"The next token, swapped at layer {layer.layer}", marks, (0, right, *heights), Axis("probability, %"), axis
+    )

@@ -10,6 +10,7 @@ from ...base.registry import SOURCES
 from ...concepts.figures import Figure
 from ...measures.use import wording
 from ...measures.use.outcome import PER_LAYER, USUAL_HELD, Use
+from ...measures.use.wording import percent, visible
 from .. import output
 from ..flags import add_json, add_list, add_out
 from ..reading import add_file, project_from
@@ -89,7 +90,8 @@ def _print(result: Use, show: int | None) -> None:
         print(f"\nThe likeliest next tokens, before and after the swap at layer {shown.layer}:")
         for example in shown.examples:
             print(f"  {example.prompt!r}")
-            for stage, tokens in (("before", example.before), ("after", example.after)):
-                print(f"    {stage:6}", *(" ".join(token) for token in wording.next_tokens(tokens)), sep="   ")
+            for stage in ("before", "after"):
+                tokens = [(token.token, getattr(token, stage)) for token in example.likeliest(stage)]
+                print(f"    {stage:6}", *(f"{visible(text)} {percent(share)}" for text, share in tokens), sep="   ")
         print()
     print(f"{wording.sentence(result)}\n\nVerdict: {result.verdict}")
