@@ -20,6 +20,7 @@ from ...geometry.statistics import p_value
 from ..verdicts.outcomes import Outcome
 from ..verdicts.table import DRAWS
 from . import LEVEL
+from .clumps import only_clumps
 from .spelling import spelling_likeness
 
 SHAPES = ("line", "circle")
@@ -28,7 +29,7 @@ LEAST_ORDERED = 5
 MOST_ORDERED = 150
 """A longer list is tested on a random sample, because its pairs grow with the square."""
 _ALL_ORDERS_UP_TO = 7
-_FAINT = 0.15
+_FAINT = 0.25
 _PAIRS_AN_ASPECT = 5
 """All the aspects of spelling together would explain any distances between a few words."""
 _PLAIN, _CENTRED, _UNSPELLED = range(3)
@@ -41,7 +42,8 @@ class OrderTest:
     """Each null is that of the better shape, so p counts the choice between them."""
     best: str | None
     qualifiers: tuple[str, ...]
-    """`close`: the other shape fits about as well. `faint`: the effect is small. `spelling`: it is all that passed."""
+    """`spelling`: nothing passed beyond it. `close`: the other shape fits about as well. `clumps`: runs of like
+    words fit better. `faint`: the effect is small."""
     beyond_spelling: Outcome
     """The better shape, against what spelling leaves unexplained of the distances."""
     errors: tuple[float, float]
@@ -148,6 +150,7 @@ def order_test(texts: Sequence[str], vectors: np.ndarray, places: Sequence[int],
     holds = {
         "spelling": tests[better].passed and not found,
         "close": found and lead < _jackknife_error(left_out[0] - left_out[1]),
+        "clumps": found and only_clumps(cosines[_PLAIN], cosines[_CENTRED], steps[better], listed),
         "faint": found and tests[better].effect < _FAINT,
     }
     return OrderTest(

@@ -29,6 +29,8 @@ def order_answer(shape: Shape) -> str:
         return f"The order of the {subject} may be only spelling."
     if order.best is None:
         return f"The {subject} show neither a line nor a circle."
+    if "clumps" in order.qualifiers:
+        return f"The {subject} come in clumps, which may only pass for a {order.best}."
     doubt = f", or perhaps a {SHAPES[1 - SHAPES.index(order.best)]}" * ("close" in order.qualifiers)
     return f"The {subject} lie on a {'faint ' * ('faint' in order.qualifiers)}{order.best}{doubt}."
 

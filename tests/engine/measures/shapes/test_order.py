@@ -97,6 +97,14 @@ def test_letters_and_numerals_may_lie_in_their_own_order(texts):
     assert judged(planted_on("line", 16), texts).best == "line"
 
 
+@pytest.mark.parametrize("sizes", [(6, 6), (3, 10, 7), (8, 8, 8, 8, 8)])
+def test_a_list_that_only_keeps_its_kinds_together_is_marked(sizes):
+    random = np.random.default_rng(0)
+    kinds = np.repeat(unit(random.normal(size=(len(sizes), 100))), sizes, axis=0)
+    assert "clumps" in judged(unit(kinds + unit(random.normal(size=kinds.shape)))).qualifiers
+    assert not judged(planted_on("line", sum(sizes))).qualifiers
+
+
 def test_an_arc_that_is_nearly_closed_is_close():
     arcs = [judged(planted_on("circle", 17, seed)[:14]) for seed in range(6)]
     assert any("close" in arc.qualifiers for arc in arcs) and not judged(planted_on("circle", 14)).qualifiers
