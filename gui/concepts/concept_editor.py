@@ -7,6 +7,7 @@ from ...engine.concepts import edits
 from ...engine.concepts.colours import PALETTE
 from ..dialogs.chooser import choose_concept
 from ..document import Document
+from .tree_answer import TreeAnswer
 from .tree_view import TreeView
 
 
@@ -27,6 +28,7 @@ class ConceptEditor(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 6, 2, 2)
         column.addLayout(top)
+        column.addWidget(TreeAnswer(document))
         column.addWidget(self.tree)
 
     def _ids(self) -> list[str]:
