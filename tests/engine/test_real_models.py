@@ -143,5 +143,5 @@ def test_the_logit_change_in_gpt2_is_alpha_g_dot_v_plus_a_constant():
         before = model(ids).logits[0, -1]
         with model.transformer.ln_f.register_forward_hook(lambda _, __, state: state - 1.5 * direction.addend):
             change = model(ids).logits[0, -1] - before
-    expected = -1.5 * direction.space.whitened(range(len(change))) @ direction.working_vector
+    expected = -1.5 * direction.whitened.space.whitened(range(len(change))) @ direction.whitened.working_vector
     assert (change - change.mean() - expected).abs().max() < 1e-3

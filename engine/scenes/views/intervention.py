@@ -21,14 +21,20 @@ def draw(result: "Intervention") -> Scene:
         x = Axis("change in logit difference")
         panels.append(Panel(f"{title} ({result.fit})", marks, limits, x, axis, link="both"))
     own, other = result.sides
+    digits = 2 if result.layer is None else 3
     answer = (
-        f"One step along {result.pairs[0]} moves their logits {own.mean[0]:z.2f} apart, "
-        f"against {other.mean[0]:z.2f} on the right."
+        f"One step along {result.pairs[0]} moves their logits {own.mean[0]:z.{digits}f} apart, "
+        f"against {other.mean[0]:z.{digits}f} on the right."
         if np.isfinite(own.mean[0] + other.mean[0])
-        else "Too few words are held out to measure the change."
+        else "Too few single-token words are held out to measure the change."
     )
     tokens = f"{'held-out ' * result.held_out}tokens"
     sentence = f"It is measured on their {tokens}. The paper expects no change for the other pairs."
+    if result.layer is not None:
+        sentence += (
+            f" The step is taken at layer {result.layer}, and these are the model's own logits after a set of prompts."
+            " One step is small there: the Steering view finds a size that works."
+        )
     rows = [Row(cells) for cells in zip(result.pairs, *(part.tolist() for side in result.sides for part in side[1:]))]
     table = Table(("Pair", "Mean", "Deviation", "Second panel's mean", "Second panel's deviation"), rows, shown=True)
     legend = [

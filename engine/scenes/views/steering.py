@@ -1,110 +1,152 @@
-"""A prompt steered along a direction, beside a random direction of equal length."""
+"""The texts side by side, and under them how well the steering worked and how its setting was chosen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...measures.directions.bench import find_direction, held_out_words
-from ...measures.directions.steering import RUNS, Effect, Steerer
-from ..context import Context, Waiting
-from ..direction_options import chosen_source
-from ..labels import signed
-from ..marks import boxes, named_rows, rule, span, xy
-from ..scene import Axis, Key, Lines, Mark, Panel, Points, Row, Scene, Table
+from ..marks import boxes, named_rows, rule, segments, span, xy
+from ..scene import Axis, Button, Key, Label, Lines, Mark, Panel, Passage, Pick, Points, Row, Scene, Span, Table
+from ..steering_words import RUN_TITLES, caveats, judgement, unit
 
-_COLOURS = dict(zip(RUNS, ("muted", "ink", "bad")))
-_MOST_CONCEPTS = 14
-_CURVE_POINTS = 13
+if TYPE_CHECKING:
+    from ...measures.steering.report import Report
+    from ...measures.steering.search import Search, Setting
+    from ...measures.steering.steerer import Steering
+    from ...measures.steering.writing import Continuation
+
+_RUN_COLOURS = {"steered": "accent", "random": "muted", "prompted": "ink"}
 
 
-def build(context: Context) -> Scene:
-    study, hierarchy = context.study, context.study.hierarchy
-    concept, source, inputs = chosen_source(context)
-    prompt = context.text("prompt", "Prompt", "When I think about it, I see")
-    # A step of 1 is a standard deviation. At the final state that is already several logits.
-    reach = 3.0 if study.settings.layer is None else 15.0
-    alpha = context.slider("alpha", "α", reach / 3, reach, "How far to move the state, in either direction.")
-    holding = context.flag("held-out", "Hold out 30%", True, "Fit on 70% of the words, and measure the others.")
-    moved = [concept, *([inputs.rival] if inputs.rival else [])]
-    related = set(hierarchy.lineage(*moved)) | set(hierarchy.subtree(*moved))
-    leaves = [id for id in hierarchy.order if id not in related and not hierarchy.children(id)]
-    ids = [*moved, *leaves[:: 1 + len(leaves) // _MOST_CONCEPTS]]
-
-    def prepare() -> tuple[Steerer, set[str] | None, list[Effect]]:
-        if not context.thorough:
-            raise Waiting("Running the model on the prompt…")
-        held = held_out_words(study, ids) if holding else None
-        vocabulary = context.session.study(study.project.with_settings(layer=None), study.task)
-        steerer = Steerer(study, vocabulary, find_direction(study, concept, source, inputs, held), prompt)
-        steps = np.linspace(-reach, reach, _CURVE_POINTS).tolist()
-        return steerer, held, [steerer.effect(step, ids, held) for step in study.task.each("Steering", steps)]
-
-    steerer, held, curve = prepare()
-    steerer.study = study  # for its task
-    effect = steerer.effect(alpha, ids, held)
-    texts = steerer.continuations(alpha)
-
-    shown = list(effect.logit_change)
-    words = "held-out words" if holding else "words"
-    changes = " and ".join(
-        f"{study.name(id)} by {signed(effect.logit_change[id][1], 1)}" for id in moved if id in shown
-    )
-    sentence = f"At α = {alpha:g} the logits of the {words} move: {changes}. " if changes else ""
-    sentence += (
-        "The contrast of any two distinct concepts steers both ways, so that is no sign of opposition."
-        if inputs.rival
-        else ""
-    )
-    for run, text in zip(RUNS, texts or ["…"] * len(RUNS)):
-        sentence += f"\n{run.capitalize()}: {' '.join((prompt[-50:] + text).split())}"
-    rows = [Row(("next token", label, *values.tolist())) for label, values in effect.next_tokens]
-    for measure, values in (("probability", effect.probability), ("logit change", effect.logit_change)):
-        rows += [Row((measure, study.name(id), *own.tolist())) for id, own in values.items()]
-    rows += [Row(("continuation", prompt, *texts))] if texts else []
-    tokens, probabilities = zip(*effect.next_tokens)
-    panels = [
-        _bars("The next token", "probability", tokens, probabilities, RUNS),
-        _curves(context, curve, [id for id in shown if id in moved], shown, alpha, reach),
-        _bars(
-            f"Each concept's {words}",
-            "change in logit",
-            [study.name(id) for id in shown],
-            list(effect.logit_change.values()),
-            RUNS[1:],
-        ),
-    ]
-    legend = [Key(name, _COLOURS[run], "band") for run, name in zip(RUNS, ("without", "steered", "random direction"))]
-    legend += [
-        *context.keys(moved),
-        *[Key("other concepts", "muted", "line")] * any(id not in moved for id in shown),
-        Key("along the random direction", "ink", "dashed"),
-    ]
+def draw(result: "Steering") -> Scene:
+    answer, tone = judgement(result)
+    report, search = result.report, result.search
+    panels = [_effects(result, report)] if report and report.steered.effect else []
+    panels += [_concepts(result, report)] if report and report.steered.changes else []
+    panels += [_trade_off(result, search)] if search else []
+    legend = [Key(f"words of {side.name}", side.colour, "text") for side in (result.toward, result.away)]
+    legend = legend if any(text.marks for text in result.continuations) else []
+    legend += [Key("steered", "accent", "band"), Key("random direction", "muted", "band")] if report and panels else []
+    if search and any(setting.fluent is False for setting in search.tried):
+        legend.append(Key("not fluent", "bad", "ring"))
+    next_seed = Pick("option", "text-seed", str(result.sampling.seed + 1))
+    buttons = [Button("Write again", next_seed, "With the next seed.")] * bool(result.sampling.temperature)
+    buttons.append(Button("Export vector…", Pick("export", "direction"), "For transformers or llama.cpp."))
+    where = "" if result.layer is None else f" · layer {result.layer}"
     return Scene(
-        panels, sentence.strip(), Table(("measure", "of", *RUNS), rows), legend, columns=3, partial=texts is None
-    )
+        panels, caveats(result), _table(result), legend, columns=max(1, len(panels)), answer=answer, tone=tone,
+        buttons=buttons, passages=passages(result), source=Path(result.model).name + where,
+    )  # fmt: skip
 
 
-def _bars(title: str, measure: str, names: Sequence[str], values: Sequence[np.ndarray], runs: Sequence[str]) -> Panel:
+def passages(result: "Steering") -> list[list[Passage]]:
+    """A row for each prompt."""
+    cells = [_passage(result, text) for text in result.continuations]
+    width = 1 + [text.run for text in result.continuations].index("prompted")
+    return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+
+def _passage(result: "Steering", written: "Continuation") -> Passage:
+    spans, done = [], 0
+    for start, end, toward in written.marks:
+        spans += [
+            Span(written.text[done:start]),
+            Span(written.text[start:end], (result.toward if toward else result.away).colour),
+        ]
+        done = end
+    spans.append(Span(written.text[done:]))
+    title, prompt = RUN_TITLES[written.run], written.prompt
+    if written.run == "steered" and any(text.strength not in (0, 1) for text in result.continuations):
+        title += f" × {written.strength:g}".replace("-", "−")
+    if written.run == "prompted":
+        prompt = f"{prompt} {result.request}" if result.chat else f"{result.request}\n{prompt}"
+    note = "It repeats itself." if written.repeats else ""
+    if not written.text.strip():
+        note = "The model wrote nothing." if result.report else "Waiting for the search…" * (result.layer is None)
+    return Passage(title, spans, prompt + "\n" * result.chat, note)
+
+
+def _table(result: "Steering") -> Table:
+    rows = [Row(("next token", *token, None)) for token in result.next_tokens]
+    if report := result.report:
+        outcomes = report.steered, report.random, report.prompted
+        for name in ("mean", "low", "high") * bool(report.steered.effect):
+            rows.append(Row(("effect", name, None, *(getattr(outcome.effect, name) for outcome in outcomes))))
+        rows.append(Row(("KL", "neutral text", None, *(outcome.kl for outcome in outcomes))))
+        concepts = zip((result.toward, result.away, *result.siblings), *(outcome.changes for outcome in outcomes))
+        rows += [Row(("logit change", concept.name, 0.0, *changes)) for concept, *changes in concepts]
+    for prompt, texts in groupby(result.continuations, lambda text: text.prompt):
+        by_run = {(text.run, text.strength): text.text for text in texts}
+        main = [text for (run, strength), text in by_run.items() if run != "steered" or strength == result.strength]
+        rows.append(Row(("continuation", prompt, *main)))
+        others = [
+            (strength, text)
+            for (run, strength), text in by_run.items()
+            if run == "steered" and strength != result.strength
+        ]
+        rows += [Row((f"continuation × {strength:g}", prompt, None, text, None, None)) for strength, text in others]
+    return Table(("measure", "of", *RUN_TITLES), rows)
+
+
+def _effects(result: "Steering", report: "Report") -> Panel:
+    effects = {run: effect for run in _RUN_COLOURS if (effect := getattr(report, run).effect)}
+    axis, heights = named_rows([RUN_TITLES[run] for run in effects])
+    limits = (*span([[0], *([*effect.cases, effect.low, effect.high] for effect in effects.values())]), *heights)
+    marks: list[Mark] = [rule(limits, x=0)]
+    for row, (run, effect) in enumerate(effects.items()):
+        colour, tip = _RUN_COLOURS[run], f"{effect.mean:+.2f} (95% interval {effect.low:.2f} to {effect.high:.2f})"
+        marks.append(Points(xy(effect.cases, -row - 0.22), colour, 4, opacity=0.45))
+        marks += [
+            segments(effect.low, -row, effect.high, -row, colour, 2.2),
+            Points(xy(effect.mean, -row), colour, 9, labels=[tip]),
+        ]
+    return Panel("Effect, with its 95% interval", marks, limits, Axis(unit(result)), axis)
+
+
+def _concepts(result: "Steering", report: "Report") -> Panel:
+    names = [concept.name for concept in (result.toward, result.away, *result.siblings)]
     axis, heights = named_rows(names)
-    table, height = np.reshape(values, (-1, len(RUNS))), 0.8 / len(runs)
-    marks: list[Mark] = []
-    for place, run in enumerate(runs):
-        top = 0.4 - place * height - np.arange(len(names))
-        marks.append(boxes(0, table[:, RUNS.index(run)], top - height, top, _COLOURS[run], 0.85))
-    return Panel(title, marks, (*span([[0], table], 0.04), *heights), Axis(measure), axis)
+    limits, y = (*span([[0], report.steered.changes, report.random.changes]), *heights), -np.arange(len(names))
+    marks: list[Mark] = [
+        rule(limits, x=0),
+        boxes(0, report.steered.changes, y - 0.1, y + 0.35, "accent", 0.9),
+        boxes(0, report.random.changes, y - 0.35, y - 0.1, "muted", 0.7),
+    ]
+    return Panel(f"Each concept's {'held-out ' * result.held_out}words", marks, limits, Axis("change in logit"), axis)
 
 
-def _curves(
-    context: Context, curve: Sequence[Effect], moved: Sequence[str], ids: Sequence[str], alpha: float, reach: float
-) -> Panel:
-    steps = np.linspace(-reach, reach, len(curve))
-    logs = {id: np.log10(np.clip([effect.probability[id] for effect in curve], 1e-12, 1)) for id in ids}
-    limits = (-reach, reach, *span(logs.values(), 0.04))
-    marks: list[Mark] = [replace(rule(limits, x=alpha), colour="ink", dashed=False)]
-    for id in reversed(ids):
-        colour = context.study.colour(id) if id in moved else "muted"
-        marks.append(Lines(xy(steps, logs[id][:, 1]), colour, 2.2 if id in moved else 0.8))
-        marks.append(Points(xy(steps, logs[id][:, 1]), colour, 0.1, labels=[context.study.name(id)] * len(steps)))
-        marks += [Lines(xy(steps, logs[id][:, 2]), colour, 1.1, dashed=True)] if id in moved else []
-    return Panel("Each concept's probability", marks, limits, Axis("α"), Axis("log₁₀ probability"))
+def _trade_off(result: "Steering", search: "Search") -> Panel:
+    """A curve for each layer, from no steering to the strongest that was tried. A click takes its layer."""
+    shown = [setting for setting in search.tried if setting.kl <= 6 * search.budget] or search.tried
+    limits = (0, 1.12 * max(search.budget, *(s.kl for s in shown)), *span([[0], [s.effect for s in shown]]))
+    marks: list[Mark] = [rule(limits, x=search.budget), Label(np.array([search.budget, limits[2]]), "budget", "muted")]
+    for layer in sorted({setting.layer for setting in shown}, key=lambda layer: layer == result.layer):
+        steps = sorted((setting for setting in shown if setting.layer == layer), key=lambda setting: setting.alpha)
+        colour, places = "accent" if layer == result.layer else "muted", _places(steps)
+        marks += [
+            Lines(np.vstack([[0, 0], places]), colour, 2 if layer == result.layer else 1),
+            Points(
+                places,
+                colour,
+                5,
+                labels=list(map(_tip, steps)),
+                picks=[Pick("option", "layer", str(layer))] * len(steps),
+            ),
+            Label(places[-1], str(layer), colour),
+        ]
+    if broken := [setting for setting in shown if setting.fluent is False]:
+        marks.append(Points(_places(broken), "bad", 10, hollow=True))
+    if search.chosen:
+        marks.append(Points(_places([search.chosen]), "accent", 11, labels=[f"Chosen: {_tip(search.chosen)}"]))
+    return Panel("The search, a curve for each layer", marks, limits, Axis("KL, nats a token"), Axis("effect"))
+
+
+def _places(settings: Sequence["Setting"]) -> np.ndarray:
+    return xy([setting.kl for setting in settings], [setting.effect for setting in settings])
+
+
+def _tip(setting: "Setting") -> str:
+    fluency = {None: "", True: ", fluent", False: ", not fluent"}[setting.fluent]
+    return f"layer {setting.layer}, α = {setting.alpha:g}: effect {setting.effect:+.2f} at KL {setting.kl:.2f}{fluency}"
