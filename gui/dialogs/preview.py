@@ -49,7 +49,7 @@ class PreviewDialog(Dialog):
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         notes = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
         notes.setWidget(self.notes)
-        notes.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 4)
+        notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 2)
         right = QVBoxLayout(result := QWidget())
         right.setContentsMargins(0, 0, 0, 0)
         right.addLayout(self.above_tree)

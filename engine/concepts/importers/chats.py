@@ -2,17 +2,21 @@
 
 import ast
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from .draft import Choices, Imported
+from .grid import cell, folded
 from .records import Pairs, as_written, keyed
 
 _SPEAKERS = {
     "system": "System", "developer": "System", "user": "User", "human": "User", "prompter": "User",
     "assistant": "Assistant", "gpt": "Assistant", "model": "Assistant", "bot": "Assistant",
 }  # fmt: skip
+_COLUMNS = (("role", "from"), ("content", "value", "text", "message"))
+_CONVERSATION_ID = re.compile(r"(conv(ersation)?|chat|dialog(ue)?|thread|session)( ?id)?")
 _DEEPEST = 5
 
 
@@ -30,7 +34,8 @@ class Chats:
             if not any(isinstance(item, list) for _, item in value):
                 return value
             return Pairs((key, self.flattened(item, depth + 1)) for key, item in value)
-        return self._text(value) or [self.flattened(item, depth + 1) for item in value]
+        # At the top, each message is a row of a table.
+        return (depth and self._text(value)) or [self.flattened(item, depth + 1) for item in value]
 
     def in_cell(self, text: str) -> str:
         """A table holds them as JSON, or as Python prints them."""
@@ -40,6 +45,30 @@ class Chats:
                     return self._text(as_written(parse(text.strip()))) or text
         return text
 
+    def joined(self, rows: list[list[str]]) -> list[list[str]]:
+        """A table with a message in each row, with a conversation in each. Without ids, each question starts one."""
+        header = [folded(text) for text in rows[0]] if rows else []
+        role, content = (next((header.index(name) for name in names if name in header), None) for names in _COLUMNS)
+        body = [row for row in rows[1:] if any(row)]
+        if role is None or content is None or not all(cell(row, role).strip().lower() in _SPEAKERS for row in body[:3]):
+            return rows
+        ids = [at for at, name in enumerate(header) if _CONVERSATION_ID.fullmatch(name)][:1]
+        conversations: dict[object, list[list[str]]] = {}
+        number, previous = 0, None
+        for row in body:
+            speaker = _SPEAKERS.get(cell(row, role).strip().lower())
+            number += speaker == "System" or (speaker == "User" and previous != "System")
+            conversations.setdefault(cell(row, ids[0]) if ids else number, []).append(row)
+            previous = speaker
+        others = [at for at in range(len(header)) if at not in (role, content, *ids) and header[at] != "turn"]
+        joined = [["conversation", *(rows[0][at] for at in others)]]
+        for turns in conversations.values():
+            text = self._text(
+                Pairs([("role", cell(row, role).strip()), ("content", cell(row, content))]) for row in turns
+            )
+            joined.append([text or "", *(next(filter(None, (cell(row, at) for row in turns)), "") for at in others)])
+        return joined
+
     def _text(self, messages: Any) -> str | None:
         """One message from the user is just its text. Otherwise each turn starts with its speaker."""
         turns = []
@@ -48,8 +77,7 @@ class Chats:
                 return None
             fields = {key: value for key, value in message if isinstance(key, str)}
             role = str(fields.get("role", fields.get("from"))).lower()
-            # A message with a label of its own is a row of a table.
-            if role == "none" or fields.keys().isdisjoint(("content", "value")) or "label" in fields:
+            if role == "none" or fields.keys().isdisjoint(("content", "value")) or "label" in fields:  # then a row
                 return None
             turns.append((role, fields.get("content", fields.get("value"))))
         if not any(role in _SPEAKERS for role, _ in turns):

@@ -15,6 +15,7 @@ _ID = re.compile(
     r"|\S+\.[nvasr]\.\d\d"  # dog.n.01
 )
 _PATH = re.compile(r"\w ?(->|>|»|›|→|::) ?\w|\w[/\\][\w -]{1,60}[/\\]\w")
+_ROWS = "keep the rows that count with --where COLUMN=VALUE, or those that score above 0 with --layout flag-rows"
 _COLUMNS = "name the column of words with --word"
 
 
@@ -38,7 +39,7 @@ def check_reading(imported: Imported, file: str, choices: Choices) -> None:
         question = (
             f"All {len(sizes):,} categories of {file} hold the same words, so something else may say which belong."
         )
-        cure = "keep the rows that count with --where COLUMN=VALUE" if is_table else "correct the file"
+        cure = _ROWS if is_table else "correct the file"
         raise Doubtful(question, cure, imported)
     if choices.words or (imported.project.reads_texts and mostly_prose(words, choices)):
         return

@@ -121,7 +121,7 @@ class Grid:
         return rows[start:]
 
     def _looks_headed(self) -> bool:
-        if self._names_texts():
+        if self._names_texts() or self._names_marks():
             return True
         if self.width == 1:
             if role_of(self.first[0]) in ("word", "words", "name") and folded(self.first[0]) not in _ONLY_HEADINGS:
@@ -143,6 +143,12 @@ class Grid:
         above = [text for text, column in cells if mostly_prose(column, Choices())]
         named = all(re.fullmatch(r"\w[\w-]*( [\w-]+)?", text) for text in above)
         return bool(above) and named and not _is_data(self.rows, 0)
+
+    def _names_marks(self) -> bool:
+        """Whether the first row starts with a name for the words, over columns that hold only their own heading."""
+        below = self.rows[1:_SAMPLE_ROWS]
+        marks = ({cell(row, at) for row in below} == {text, ""} for at, text in enumerate(self.first[:100]))
+        return role_of(self.first[0]) == "word" and sum(marks) > 1
 
     def _keep(self, name: str, values: list[str]) -> None:
         column, wanted = self.column(name), {value.strip().casefold() for value in values}
@@ -212,15 +218,27 @@ class Grid:
     def text_columns(self) -> list[int]:
         """Those that could hold words or categories: not ratings, row numbers or a filter's."""
         usable = [at for at in range(self.width) if self.values(at) and at not in self.filtered]
-        return [at for at in usable if not _are_numbers(self.counts(at), max(3, len(self.rows) // 2))] or usable
+        texts = [at for at in usable if not _are_numbers(self.counts(at), max(3, len(self.rows) // 2))]
+        chosen = [self.column(name) for name in self.choices.words]
+        return (
+            texts or [at for at in usable if at in chosen] or [at for at in usable if self.role(at) == "word"] or usable
+        )
 
     @cached_property
     def prose_columns(self) -> list[int]:
-        """Those that hold sentences. If the user says that there are texts, also those that are named as such."""
-        columns, chosen = self.text_columns[:100], self.choices.examples
-        named = [at for at in columns if self.role(at) == "text" or side_of(self.heading(at))]
-        found = [at for at in columns if mostly_prose(self.values(at), Choices())]
-        return [] if chosen == "words" else sorted({*found, *named * (chosen == "texts")})
+        """Those that hold sentences."""
+        if self.choices.examples == "words":
+            return []
+        return [
+            at for at in self.text_columns[:100] if self._is_named_prose(at) or mostly_prose(self.values(at), Choices())
+        ]
+
+    def _is_named_prose(self, column: int) -> bool:
+        """Under a header such as `review`, fragments in lower case are texts too."""
+        if self.choices.examples == "texts":
+            return self.role(column) == "text" or bool(side_of(self.heading(column)))
+        sample = self.values(column)[:200]
+        return self.role(column) == "text" and sum(len(text.split()) for text in sample) >= 2.5 * len(sample)
 
     @cached_property
     def flag_columns(self) -> list[int]:

@@ -9,6 +9,7 @@ _ROLES = {
         "category categories concept class group label type topic family cluster domain level l lvl subcategory "
         "supercategory subclass superclass subgroup supergroup subtype subtopic subconcept superordinate kind"
     ),
+    "tag": "tag tags labels classes groups topics types emotion emotions sentiment polarity affect theme",
     "parent": "parent parents hypernym broader from source",
     "child": "child hyponym narrower to target",
     "children": "children subcategories subconcepts concepts hyponyms",

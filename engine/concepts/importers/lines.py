@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
 from .cells import path_separator
 from .draft import Ambiguous, Choices, Imported
@@ -20,7 +22,7 @@ def read_lines_as_table(name: str, lines: list[str], choices: Choices) -> Import
     """None if the lines are rather an outline, or a plain list."""
     chosen = bool(choices.layout or choices.categories or choices.words)
     sample = [line.rstrip() for line in lines[:2000] if not is_comment(line)]
-    for split in (_paths, _delimited, _spaced):
+    for split in (_keyed, _paths, _delimited, _spaced):
         if sample and (imported := split(name, lines, sample, choices)):
             return imported
     return read_table(name, delimited_rows("\n".join(lines), name, choices), choices) if chosen else None
@@ -28,6 +30,16 @@ def read_lines_as_table(name: str, lines: list[str], choices: Choices) -> Import
 
 def _share(lines: list[str], pattern: str) -> float:
     return sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
+
+
+def _keyed(name: str, lines: list[str], sample: list[str], choices: Choices) -> Imported | None:
+    """Lines such as `word=able polarity=positive`."""
+    if _share(sample, r"^\w+=\S*\s+\w+=") < 1:
+        return None
+    records = [dict(re.findall(r"(?<!\S)(\w+)=(\S*)", line)) for line in lines if not is_comment(line)]
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    rows = ([record.get(key, "") for key in keys] for record in records)
+    return read_table(name, chain([keys], rows), replace(choices, header=True), plain=True)
 
 
 def _paths(name: str, lines: list[str], sample: list[str], choices: Choices) -> Imported | None:

@@ -25,12 +25,12 @@ _METADATA = {"meta", "metadata"}
 def read_data(data: Any, path: Path, choices: Choices) -> Imported:
     chats = Chats()
     data = chats.flattened(data)
-    choices = chats.choices(choices)
-    if table := as_table(data, choices):
+    if table := as_table(data, chats.choices(choices)):
+        rows = chats.joined(table.rows)
         choices = replace(choices, header=True) if table.has_header else choices
-        imported, skipped = read_table(path.name, table.rows, choices, plain=table.has_header), table.skipped
+        imported, skipped = read_table(path.name, rows, chats.choices(choices), plain=table.has_header), table.skipped
     else:
-        reader = _Reader(Draft(path.stem), choices)
+        reader = _Reader(Draft(path.stem), chats.choices(choices))
         reader.walk(data, None, 0)
         reader.link_records()
         if graph := find_graph(path, choices, reader.draft):

@@ -1,5 +1,6 @@
 """Telling running text, whose commas are its own, from lists."""
 
+import re
 from collections.abc import Sequence
 
 from ..edits import parse_words
@@ -7,10 +8,13 @@ from ..examples import is_sentence
 from .draft import Choices
 
 _SAMPLED = 200
+_PATH = re.compile(r"[^.?!>»›→]+[>»›→][^.?!]+")
 
 
 def is_prose(text: str) -> bool:
     """`Yes, it is a big city.` is. `cat, dog, brown hen, owl` is not, long as it is."""
+    if _PATH.fullmatch(text):
+        return False
     start = " ".join(text[:500].replace(";", ",").replace("|", ",").splitlines())
     return is_sentence(start) and len(parse_words(start)) == 1
 

@@ -1,5 +1,6 @@
 """A word list's way from its file to a project: its importer, then what holds for every format."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -26,7 +27,9 @@ def read_file(path: Path, choices: Choices) -> Imported:
         imported = imported.with_settings(examples=choices.examples)
     check_reading(imported, path.name, choices)
     if imported.project.reads_texts:
-        return imported.noting("The entries are sentences, so each is read whole, as a text.")
+        return replace(
+            imported, notes=("The entries are sentences, so each is read whole, as a text.", *imported.notes)
+        )
     if imported.project.settings.forms == "exact":  # raw tokens
         return imported
     return without_wildcards(without_capitals(imported, choices), always=False)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ...base import limits
 from ...base.errors import InputError
+from .cells import path_separator
 from .draft import Choices
 from .headers import is_id_header, link_direction, role_of, side_of, split_cell
 from .prose import mostly_prose
@@ -54,14 +55,19 @@ def _is_scalar_list(value: Any) -> bool:
 
 def as_table(data: Any, choices: Choices) -> Table | None:
     if not isinstance(data, Pairs):
-        return _from_list(data) if isinstance(data, list) else None
+        return _from_list(data, choices) if isinstance(data, list) else None
     lists = [value for _, value in keyed(data) if isinstance(value, list)]
-    if len(lists) == 1 and not isinstance(lists[0], Pairs) and (table := _from_list(lists[0])):
+    if len(lists) == 1 and not isinstance(lists[0], Pairs) and (table := _from_list(lists[0], choices)):
         return table._replace(skipped=[key for key, value in data if not isinstance(value, list)])
     return _from_mapping(data, choices) if data else None
 
 
-def _from_list(items: list[Any]) -> Table | None:
+def _from_list(items: list[Any], choices: Choices) -> Table | None:
+    if items and _is_flat(items):
+        rows = [[as_text(item)] for item in items]
+        return (
+            Table(rows) if choices.layout == "paths" or path_separator([row[0] for row in rows], rare=False) else None
+        )
     if items and all(map(_is_scalar_list, items)):
         return Table([[as_text(value) for value in row] for row in items])
     if not (items and all(isinstance(item, Pairs) for item in items) and any(len(item) > 1 for item in items)):
@@ -104,7 +110,9 @@ def _are_examples(keys: list[str], lists: set[str]) -> bool:
     roles = {role_of(key) for key in keys if key not in lists}
     listed = {role_of(key) for key in lists}
     is_text = "text" in roles or any(map(side_of, keys))
-    return ("word" in roles and "category" in listed) or (is_text and listed.isdisjoint(("words", "children", "text")))
+    return ("word" in roles and not listed.isdisjoint(("category", "tag"))) or (
+        is_text and listed.isdisjoint(("words", "children", "text"))
+    )
 
 
 def _are_columns(pairs: Pairs, choices: Choices) -> bool:
@@ -141,11 +149,11 @@ def _from_mapping(pairs: Pairs, choices: Choices) -> Table | None:
     records = [Pairs([("id", key), *(pair for pair in keyed(value) if pair[0] != "id")]) for key, value in pairs]
     keys = list(dict.fromkeys(key for record in records for key, _ in record))
     if _link_by_id([dict(record) for record in records], keys):
-        return _from_list(records)
+        return _from_list(records, choices)
     cells = [(key, inner, as_text(item)) for key, value in pairs for inner, item in value]
     if not (cells and all(map(_is_flat, values)) and all(is_flag(text) or is_number(text) for *_, text in cells)):
         return None
     # Each word with a flag for every category, or each category with a weight for each of its words.
     if len(cells) >= 0.8 * len(pairs) * (len(keys) - 1) and len(pairs) > 1:
-        return _from_list([Pairs([("word", key), *value]) for key, value in pairs])
+        return _from_list([Pairs([("word", key), *value]) for key, value in pairs], choices)
     return Table([["category", "word", "value"], *map(list, cells)], has_header=True)

@@ -27,6 +27,8 @@ def read_delimited(path: Path, choices: Choices) -> Imported:
     rows: Any = delimited_rows(text, path.name, choices)
     if "[{" in text or re.search(r"\[\s+\{", text):
         rows = [list(map(chats.in_cell, row)) for row in rows]
+    if re.search(r"(?i)\b(role|from)\b", text[:1000].partition("\n")[0]):
+        rows = chats.joined(list(rows))
     return chats.told(read_table(path.name, rows, chats.choices(choices)))
 
 

@@ -32,7 +32,13 @@ def read_table(
         group_by="" if plan.group is None else str(plan.group + 1),
     )
     shape = replace(grid.shape(), also_read=(*plan.others, *plan.span))
-    return replace(draft.finish(), choices=chosen, shape=shape)
+    imported = replace(draft.finish(), choices=chosen, shape=shape)
+    unseen = plan.layout in ("texts", "pairs") and not imported.project.reads_texts
+    return (
+        imported.with_settings(examples="texts")
+        if unseen and {*plan.words, *plan.others} & {*grid.prose_columns}
+        else imported
+    )
 
 
 def find_plan(grid: Grid, file: str) -> Plan:

@@ -4,6 +4,7 @@ import re
 
 from ..draft import Draft
 from ..grid import Grid, cell, folded
+from ..headers import is_id_header
 from ..scalars import is_yes
 from .flag_rows import add_members
 from .plan import Plan
@@ -14,7 +15,8 @@ _YEAR_OR_ZERO = re.compile(r"0|-?(19|20)\d\d")
 def fit(grid: Grid, given: Plan) -> Plan | None:
     flags = [at for at in range(grid.width) if grid.has_header and at not in given.words and _marks(grid, at)]
     texts = [at for at in grid.text_columns if at not in flags and at not in given.categories]
-    named = [at for at in texts if grid.role(at) in ("word", "name")] or grid.prose_columns
+    named = [at for at in texts if grid.role(at) in ("word", "name") and not is_id_header(grid.heading(at))]
+    named = named or grid.prose_columns
     words = given.words or (named or [at for at in texts if not grid.repeats(at)] or texts)[:1]
     categories = given.categories or flags
     if len(words) != 1 or not categories:
@@ -23,7 +25,9 @@ def fit(grid: Grid, given: Plan) -> Plan | None:
         return Plan("flag-columns", categories, words)
     others = [at for at in texts if at not in words]
     # In `word, habitat, flies, swims` the flags are remarks on the words of a category.
-    has_categories = any(grid.role(at) == "category" or (len(flags) == 2 and grid.repeats(at)) for at in others)
+    has_categories = any(
+        grid.role(at) == "category" or (len(flags) == len(grid.flag_columns) == 2 and grid.repeats(at)) for at in others
+    )
     if len(categories) < 2 or not set(categories) <= set(flags) or (has_categories and not given.categories):
         return None
     if not any(len(grid.counts(at)) > 1 or len(grid.values(at)) < len(grid.rows) for at in categories):

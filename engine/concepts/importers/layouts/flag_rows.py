@@ -13,6 +13,8 @@ _MEMBERSHIP = re.compile(r"(?i)assoc|flag|member|belong|applies|present")
 
 def fit(grid: Grid, given: Plan) -> Plan | None:
     flags = [at for at in grid.flag_columns if at not in (*given.words, *given.categories)]
+    if given.layout and not flags:  # any score above zero says yes
+        flags = [at for at in range(grid.width) if at not in (*grid.text_columns, *grid.filtered)][-1:]
     if not flags or len(given.words) > 1 or len(given.categories) > 1:
         return None
     texts = [at for at in grid.text_columns if at not in (*flags, *given.words, *given.categories)]

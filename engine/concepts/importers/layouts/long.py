@@ -48,7 +48,7 @@ def words_run_on(grid: Grid) -> bool:
 
 
 def by_header(grid: Grid) -> Plan | None:
-    categories = sorted(grid.having("category"), key=lambda at: len(grid.counts(at)))
+    categories = sorted(grid.having("category") or _tags(grid), key=lambda at: len(grid.counts(at)))
     words = grid.having("word", "words") or grid.having("name")
     others = [at for at in grid.text_columns if at not in categories]
     if not words and len(categories) == 1 == len(others):
@@ -63,6 +63,11 @@ def by_header(grid: Grid) -> Plan | None:
     elif not nests(grid, categories):
         return None
     return _plan(categories, words, "the header says so")
+
+
+def _tags(grid: Grid) -> list[int]:
+    """A column such as `emotion` or `tags` gives the categories only if it stands alone beside the words."""
+    return [at for at in grid.having("tag") if at in grid.text_columns and len(grid.text_columns) == 2]
 
 
 def fill(draft: Draft, grid: Grid, plan: Plan) -> None:

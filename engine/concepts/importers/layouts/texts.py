@@ -79,7 +79,7 @@ def _label_columns(grid: Grid, rest: Sequence[int]) -> list[int] | None:
     """From the top level down. None if it is not clear which they are."""
     few = [at for at in rest if at in grid.text_columns or len(grid.counts(at)) <= 200]
     headings = {at: folded(grid.heading(at)) for at in few}
-    named = [at for at in few if _LABEL.fullmatch(headings[at]) or grid.role(at) == "category"]
+    named = [at for at in few if _LABEL.fullmatch(headings[at]) or grid.role(at) in ("category", "tag")]
     named = [at for at in named if at not in grid.prose_columns or grid.repeats(at)]
     named = [at for at in named if not _GROUP.fullmatch(headings[at])] or named
     if named:
@@ -91,7 +91,9 @@ def _label_columns(grid: Grid, rest: Sequence[int]) -> list[int] | None:
         labels.sort(key=lambda at: len(grid.counts(at)))
         return labels if nests(grid, labels) else None
     unnamed = [at for at in few if not (_PART.fullmatch(headings[at]) or _GROUP.fullmatch(headings[at]))]
-    repeating = [at for at in unnamed if len(grid.counts(at)) <= max(2, 0.6 * len(grid.values(at)))]
+    repeating = [
+        at for at in unnamed if grid.repeats(at) or (len(grid.counts(at)) <= 2 and at not in grid.prose_columns)
+    ]
     worded = [at for at in repeating if not (grid.has_header and all(map(is_number, grid.counts(at))))]
     found = [at for at in unnamed if at in grid.flag_columns] or worded
     return found if len(found) <= 1 else None

@@ -10,6 +10,7 @@ from word_lists import lists, read, table
 from conceptlens.engine import Choices, InputError
 from conceptlens.engine.base import limits
 from conceptlens.engine.concepts.importers.draft import Ambiguous
+from conceptlens.engine.concepts.importers.layouts import LAYOUTS
 from conceptlens.engine.concepts.sources import load
 
 LISTS = {"pets": ["dog", "NA", "4.0"], "birds": ["no", "crème owl", "hen", "jay"], "fish": ["cod", "eel", "ray"]}
@@ -249,7 +250,7 @@ COLUMN_NUMBERS = st.lists(st.sampled_from("1234"), max_size=2).map(tuple)
 @settings(max_examples=400)
 @given(
     st.lists(st.lists(NAMES.filter(str.isascii), max_size=4), max_size=7),
-    st.sampled_from([None, "long", "levels", "columns", "rows", "edges", "list"]),
+    st.sampled_from([None, *LAYOUTS]),
     COLUMN_NUMBERS,
     COLUMN_NUMBERS,
     st.sampled_from([None, True, False]),

@@ -60,6 +60,8 @@ WITH_LABELS = {
     "prefixed.txt": "".join(f"{label}: {text}\n" for text, label in ROWS),
     "bullets.md": "".join(f"# {label}\n" + "".join(f"- {t}\n" for t in texts) for label, texts in LABELLED.items()),
     "chat.jsonl": lines({"messages": user(text), "label": label} for text, label in ROWS),
+    "chat rows.csv": quoted([("role", "content", "label"), *(("user", *row) for row in ROWS)]),
+    "chat rows.jsonl": lines(user(text)[0] | {"label": label} for text, label in ROWS),
     "chat.json": json.dumps({label: list(map(user, texts)) for label, texts in LABELLED.items()}),
     "chat.csv": quoted([("messages", "label"), *((json.dumps(user(text)), label) for text, label in ROWS)]),
     "chat from pandas.csv": quoted([("conversation", "label"), *((user(text), label) for text, label in ROWS)]),
@@ -88,7 +90,7 @@ def groups(imported):
 def test_texts_and_their_labels(tmp_path, name):
     imported = read(tmp_path, name, WITH_LABELS[name])
     assert lists(imported) == LABELLED
-    assert imported.project.reads_texts and "sentences" in imported.notes[-1]
+    assert imported.project.reads_texts and "sentences" in imported.notes[0]
     assert imported.project.settings.chat == name.startswith("chat")
 
 
@@ -163,6 +165,29 @@ def test_a_conversation_keeps_its_turns(tmp_path):
     imported = read(tmp_path, "a.jsonl", lines([{"conversations": turns}, {"conversations": turns[1:2]}]))
     assert imported.project.hierarchy.words == ["System: Be brief.\nUser: Hi\nAssistant: Hello there.", "Hi"]
     assert imported.left_out[0].entries == ("tool",) and imported.project.settings.chat
+
+
+def test_messages_in_rows_are_joined_by_their_conversation(tmp_path):
+    turns = [
+        (7, "user", "Is it far?", "a"),
+        (7, "assistant", "It is near.", ""),
+        (7, "user", "Good.", ""),
+        (8, "user", "Hi", "b"),
+    ]
+    imported = read(tmp_path, "a.csv", table([("conversation_id", "role", "content", "label"), *turns]))
+    assert lists(imported) == {"a": ["User: Is it far?\nAssistant: It is near.\nUser: Good."], "b": ["Hi"]}
+
+
+def test_fragments_under_a_header_for_texts_are_texts(tmp_path):
+    rows = [("loves its characters", 1), ("utterly satisfied", 1), ("no wit , only gags", 0), ("dull", 0)]
+    assert read(tmp_path, "a.tsv", table([("sentence", "label"), *rows], "\t")).project.reads_texts
+
+
+def test_an_answer_is_no_label(tmp_path):
+    records = [{"instruction": a, "output": b} for a, b in PAIRS[:2]]
+    assert [concept.words for concept in read(tmp_path, "a.json", json.dumps(records)).project.hierarchy] == [
+        tuple(TRUE[:2])
+    ]
 
 
 def test_texts_keep_their_lines_marks_and_quotes(tmp_path):
