@@ -27,12 +27,14 @@ def number_in(text: str, decimal: str) -> float | None:
 
 
 def decimal_mark(cells: Collection[str]) -> str | None:
-    """The mark that reads more of these numbers. None if both read them all, but differently, as with `1,234`."""
+    """The mark that reads more of these numbers. None if both read the same ones, but differently, as with `1,234`."""
     marked = [text for text in cells if "," in text or "." in text]
     if not any("," in text for text in marked):
         return "," if any(text.count(".") > 1 and number_in(text, ",") for text in marked) else "."
-    point, comma = (sum(number_in(text, mark) is not None for text in marked[:5000]) for mark in ".,")
-    return None if point == comma > 0 else "," if comma > point else "."
+    point, comma = ({text for text in marked[:5000] if number_in(text, mark) is not None} for mark in ".,")
+    if point == comma and any("," in text for text in point):
+        return None
+    return "," if len(comma) >= len(point) else "."
 
 
 def is_number(text: str) -> bool:

@@ -50,6 +50,11 @@ def test_a_comma_that_could_be_either_mark_is_told_of(tmp_path):
     assert [values(read(tmp_path, "a.csv", text, decimal=mark))[0][1]["rating"] for mark in ".,"] == [1234, 1.234]
 
 
+def test_numbers_with_the_other_mark_are_listed(tmp_path):
+    imported = read(tmp_path, "a.csv", rated(["1,5", "2.5", 3, 4, 5, 6]))
+    assert values(imported)[0][1] == {"rating": 1.5} and imported.left_out[0].entries == ("2.5",)
+
+
 def test_a_gap_has_no_value_and_a_slip_is_listed(tmp_path):
     imported = read(tmp_path, "a.csv", rated([1, "NA", 3, "four", 5, 6]))
     assert [bool(found) for _, found in values(imported)] == [True, False, True, False, True, True]
