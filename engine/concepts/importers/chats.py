@@ -31,9 +31,11 @@ class Chats:
         if not isinstance(value, list) or depth > _DEEPEST:
             return value
         if isinstance(value, Pairs):
-            if not any(isinstance(item, list) for _, item in value):
+            if not any(item and isinstance(item, list) and isinstance(item[0], list) for _, item in value):
                 return value
             return Pairs((key, self.flattened(item, depth + 1)) for key, item in value)
+        if not any(isinstance(item, list) for item in value):
+            return value
         # At the top, each message is a row of a table.
         return (depth and self._text(value)) or [self.flattened(item, depth + 1) for item in value]
 

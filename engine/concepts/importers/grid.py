@@ -259,9 +259,8 @@ def _trimmed(source: Iterable[Row]) -> list[list[str]]:
     """Without empty rows, the empty cells that end a row, or the empty columns on the left."""
     rows, cells = [], 0
     for raw in source:
-        row = [text.strip() for text in raw]
-        cells += len(row) + 1
-        limits.check_limit(cells, limits.CELLS, "cells in a table")
+        row = list(map(str.strip, raw))
+        limits.check_limit(cells := cells + len(row) + 1, limits.CELLS, "cells in a table")
         while row and not row[-1]:
             row.pop()
         if row and not (row[-1][0] in "`:-" and all(map(_DECORATION.fullmatch, filter(None, row)))):

@@ -12,7 +12,7 @@ from .grid import Grid, is_comment
 from .prose import mostly_prose
 from .scalars import is_number
 from .sheets import delimited_rows
-from .table import find_plan, read_table
+from .table import find_plan, read_grid, read_table
 
 _OUTLINE = re.compile(r"\s|([-*•+:]|\d+[.)]) |[^,;\t|]*:( |$)")
 """The start of a line that is indented, has a bullet, or names a category."""
@@ -104,7 +104,7 @@ def _spaced(name: str, lines: list[str], sample: list[str], choices: Choices) ->
         or grid.has_header
         or (scored and plan.layout != "list")
     ):
-        return read_table(name, rows, choices)
+        return read_grid(name, grid, plan)
     if (
         plan.layout == "long"
         and grid.width == 2

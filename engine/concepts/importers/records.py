@@ -33,6 +33,8 @@ def as_written(value: Any) -> Any:
 
 
 def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -89,8 +91,8 @@ def _with_values(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_cell(value: Any) -> str:
-    if not isinstance(value, list):
-        return as_text(value)
+    if not (value and isinstance(value, list)):
+        return "" if value == [] else as_text(value)
     return "\n".join(map(as_text, value)) if _is_scalar_list(value) else "…"
 
 
@@ -100,8 +102,16 @@ def _link_by_id(records: list[dict[str, Any]], keys: list[str]) -> bool:
     if not any(role_of(key) in ("words", "children") for key in keys):
         links += [key for key in keys if link_direction(key)]
     own = [key for key in keys if is_id_header(key) or role_of(key) == "name"]
+    if not links:
+        return False
     ids = {_as_cell(record.get(key)) for record in records for key in own}
-    named = [each for record in records for key in links for each in _as_cell(record.get(key)).splitlines()]
+    linking = [record for record in records if any(map(record.get, links))]
+    named = [
+        each
+        for record in linking[:: len(linking) // 2000 + 1]
+        for key in links
+        for each in _as_cell(record.get(key)).splitlines()
+    ]
     return sum(each in ids for each in named) >= len(named) / 2 > 0
 
 

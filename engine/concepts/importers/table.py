@@ -15,7 +15,11 @@ def read_table(
     name: str, rows: Iterable[Sequence[str]], choices: Choices, sheets: Sequence[str] = (), plain: bool = False
 ) -> Imported:
     grid = Grid(rows, choices, sheets, plain)
-    plan = with_details(grid, find_plan(grid, name))
+    return read_grid(name, grid, find_plan(grid, name))
+
+
+def read_grid(name: str, grid: Grid, plan: Plan) -> Imported:
+    choices, plan = grid.choices, with_details(grid, plan)
     if choices.header is None and not grid.has_header and (row := grid.doubtful_header or _odd_first_row(grid, plan)):
         question = f"Does the row {some(row)} of {name} name the columns, or is it data?"
         raise Ambiguous(question, "Give --header or --no-header.", grid.shape())

@@ -49,13 +49,18 @@ def _by_inner_names(grid: Grid) -> Plan | None:
 
 def fill(draft: Draft, grid: Grid, plan: Plan) -> None:
     words_in = word_reader(draft, grid, plan.words, plan.categories)
-    edges = [[clean_text(cell(row, at)) for at in plan.categories] for row in grid.rows]
-    parents = {parent for parent, _ in edges}
-    for (parent, child), row in zip(edges, grid.rows):
-        above = draft.child(None, parent) if parent else None
+    first, second = plan.categories
+    parents = {text: clean_text(text) for text in ("", *grid.counts(first))}
+    inner = set(parents.values())
+    ids: dict[str, str] = {}
+    for row in grid.rows:
+        parent, child = parents[cell(row, first)], clean_text(cell(row, second))
+        if parent and parent not in ids:
+            ids[parent] = draft.child(None, parent)
+        above = ids.get(parent)
         if not child:
             draft.add(above, words_in(row))
-        elif plan.words or (child in parents and child != parent):
+        elif plan.words or (child in inner and child != parent):
             id = draft.child(None, child)
             draft.add(id, words_in(row))
             if above and above != id:

@@ -43,8 +43,8 @@ def _is_unique(grid: Grid, column: int) -> bool:
 
 
 def _references(text: str, ids: Container[str]) -> list[str]:
-    if text in ids:
-        return [text]
+    if not text or text in ids:
+        return [text] * bool(text)
     parts = [part.strip(" []'\"") for part in re.split(r"[,;|\n]", text)]
     parts = [each for part in parts for each in ([part] if part in ids else part.split())]
     whole = [part.removesuffix(".0") for part in parts]  # pandas writes a column of integers with gaps so

@@ -22,7 +22,8 @@ def fit(grid: Grid, given: Plan) -> Plan | None:
             return Plan("paths", [at], (), "" if given.layout else f"“{separator}” joins names that start alike")
     if given.layout:
         return Plan("paths", sorted(columns))
-    if 2 <= len(columns) <= 20 and not grid.having("word", "words"):
+    ragged = len({len(grid.values(at)) for at in columns}) > 1
+    if ragged and len(columns) <= 20 and not grid.having("word", "words"):
         rows = {tuple(filter(None, (cell(row, at) for at in columns))) for row in grid.rows}
         deeper = [row for row in rows if len(row) > 1]
         if len(deeper) > 2 and sum(row[:-1] in rows for row in deeper) >= 0.8 * len(deeper):
