@@ -29,6 +29,7 @@ _EXPORTS = {
     "Settings": "base.settings",
     "Task": "base.task",
     "methods_paragraph": "reports.methods",
+    "repaired": "measures.verdicts.outcomes",
     "save_results": "reports.results",
     "to_json": "reports.summary",
 }

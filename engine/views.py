@@ -6,18 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from .base.errors import InputError, LargeDownload, NothingToShow
-from .base.registry import VIEWS, View
+from .base.registry import VIEWS
 from .concepts.figures import Figure
 from .measures.study import Study
 from .measures.views.form import Form
 from .measures.views.results import Measured
 from .scenes.scene import Scene
-
-
-def _entry(view: str) -> View:
-    if view not in VIEWS:
-        raise InputError(f"There is no view “{view}”. Choose from: {', '.join(VIEWS)}.")
-    return VIEWS[view]
 
 
 class OpenView:
@@ -28,7 +22,9 @@ class OpenView:
     """
 
     def __init__(self, study: Study, figure: Figure, strict: bool = True) -> None:
-        self._study, self._figure, self._entry = study, figure, _entry(figure.view)
+        if figure.view not in VIEWS:
+            raise InputError(f"There is no view “{figure.view}”. Choose from: {', '.join(VIEWS)}.")
+        self._study, self._figure, self._entry = study, figure, VIEWS[figure.view]
         self._module = self._entry.measuring()
         self.form = Form(self._module.Options, study, figure, strict, strict and figure not in study.project.figures)
 
@@ -66,12 +62,6 @@ def measure_view(study: Study, figure: Figure) -> Measured:
 
 def view_scene(study: Study, figure: Figure, strict: bool = True, show: Callable[[Scene], None] | None = None) -> Scene:
     """The figure's scene. Until it is whole, `show` gets each preview."""
-    if hasattr(_entry(figure.view).drawing(), "build"):
-        from .scenes.context import Context, build_scene
-
-        if show and (quick := build_scene(Context(study.opener, study, figure, None, "quick", strict))).partial:
-            show(quick)
-        return build_scene(Context(study.opener, study, figure, strict=strict))
     view = OpenView(study, figure, strict)
     if show:
         study.task.on_preview = lambda so_far: show(replace(view.draw(so_far), partial=True))

@@ -59,6 +59,11 @@ CONTROLS = {
     "gaussian": Entry(
         "a Gaussian matrix", "controls:gaussian", "Only the shape is kept. Shows what dimension alone gives."
     ),
+    "scrambled": Entry(
+        "a scrambled tree",
+        "controls:scrambled",
+        "The same leaves, dealt at random among the parents. Shows which right angles need the true tree.",
+    ),
     "random-parent": Entry(
         "a random parent",
         "controls:random_parent",
@@ -126,8 +131,8 @@ VIEWS = {
     ),
     "steering": View(
         "Steering", "Is it used?", "measures.views.steering", "scenes.views.steering",
-        "Add a direction to the model's state and see what it does to the next token, beside a random direction of "
-        "equal length.",
+        "Add a concept's direction to the model's state, at a layer and strength that are chosen for you, and read "
+        "what it writes beside a random direction and a plain request.",
     ),
     "directions": View(
         "Directions", "Is it used?", "measures.views.directions", "scenes.views.directions",
