@@ -1,12 +1,13 @@
 """Orders and values: real lists, false positives, planted shapes, agreement with scikit-learn, and speed.
 
-python benchmarks/shapes.py [real] [calibration] [planted] [speed] [--ratings FILE]
+python benchmarks/shapes.py [real] [calibration] [planted] [clumps] [speed] [window] [--ratings FILE]
 """
 
 import argparse
 import statistics
 import time
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from harness import DEFAULT, best_of
@@ -54,10 +55,8 @@ def real() -> None:
             for name, value in found.regressions.items():
                 fit = value.regression
                 theirs = by_scikit_learn(vectors(project, value.texts), fit.true, fit.folds)
-                gap = abs(theirs - fit.predicted).max() / fit.true.std()
-                print(
-                    f"  {name}: R² {fit.test.effect:.4f}; scikit-learn {r2_score(fit.true, theirs):.4f}, gap {gap:.0e} sd"
-                )
+                score, gap = r2_score(fit.true, theirs), abs(theirs - fit.predicted).max() / fit.true.std()
+                print(f"  {name}: R² {fit.test.effect:.4f}; scikit-learn {score:.4f}, at most {gap:.0e} sd apart")
 
 
 def calibration() -> None:
@@ -101,6 +100,51 @@ def planted() -> None:
             print(f"a {kind} of {count} in noise {noise}: {dict(found)}")
 
 
+def clumps() -> None:
+    """Two to four of the example's categories, one after another, each shuffled. They hold no order."""
+    leaves, found = [concept.words for concept in open_project("animals").hierarchy if concept.words], Counter()
+    for _ in range(TRIALS // 4):
+        kinds = RANDOM.choice(len(leaves), RANDOM.integers(2, 5), replace=False)
+        order = shape(
+            listing([word for kind in kinds for word in RANDOM.permutation(leaves[kind]).tolist()]), "list"
+        ).order
+        found["clumps" if "clumps" in order.qualifiers else "unmarked" if order.best else "neither"] += 1
+    print(f"categories one after another: {dict(found)}")
+
+
+def window() -> None:
+    """From the edit to the painted answer."""
+    from PySide6.QtCore import QEventLoop
+
+    from conceptlens.gui.app import start
+
+    words, shown = RANDOM.permutation(ordinary_words()).tolist(), start("shapes", "cpu", {})
+    document, loop = shown.document, QEventLoop()
+
+    def wait(done: Callable[[], bool]) -> None:
+        while not done():
+            loop.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def until_drawn(act: Callable[[], object]) -> float:
+        began, before = time.perf_counter(), document.scene
+        act()
+        wait(lambda: document.scene is not before and bool(document.scene.panels) and not document.scene.partial)
+        loop.processEvents()
+        taken = time.perf_counter() - began
+        wait(lambda: not shown.background.busy)
+        return taken
+
+    wait(lambda: document.analysis is not None and not shown.background.busy)
+    until_drawn(lambda: (document.open(listing(words[:50])), document.show_view("shape")))
+    table = shown.words.words
+    times = [until_drawn(lambda: table.put_before([table.entry(0)], int(RANDOM.integers(5, 50)))) for _ in range(20)]
+    print(f"a reorder of 50 words in the window: median {1000 * statistics.median(times):.0f} ms")
+    valued = listing([Example(word, values=(("length", len(word)),)) for word in words[:5000]])
+    print(f"5,000 valued words in the window, verdicts too: {until_drawn(lambda: document.open(valued)):.1f} s")
+    document.undo_stack.setClean()
+    shown.close()
+
+
 def speed() -> None:
     words, figure = RANDOM.permutation(ordinary_words()).tolist(), Figure(view="shape")
     plot(listing(words[:50]), figure)
@@ -132,7 +176,7 @@ def ratings(file: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (real, calibration, planted, speed)}
+    parts = {part.__name__: part for part in (real, calibration, planted, clumps, speed, window)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
     parser.add_argument("--ratings", help="a table of words, categories and ratings")

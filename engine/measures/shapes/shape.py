@@ -11,10 +11,11 @@ from ...base.seeds import generator
 from ..study import Study
 from ..verdicts.outcomes import Outcome
 from ..views.results import ONLY_DRAWN, Named
+from . import LEVEL
 from .axes import own_axes
 from .listing import Order, Untestable, judge_order, listed_order, means_of, noun, value_names, valued_words
 from .order import OrderTest
-from .values import Regression, adjusted, value_test
+from .values import Regression, adjusted, value_test, wants_more_draws
 
 
 class Picture(NamedTuple):
@@ -143,17 +144,25 @@ def ordered_shape(study: Study, id: str) -> Shape:
 
 def with_values(shape: Shape, study: Study, names: Sequence[str] = (), log: bool = False) -> Shape:
     """With the tests of these values, or of all."""
-    found, untested = {}, {}
-    wanted = list(names or value_names(study.hierarchy, shape.concept.id))
-    for done, name in enumerate(wanted):
+    listed, untested = {}, {}
+    for name in names or value_names(study.hierarchy, shape.concept.id):
         try:
-            words, groups, values, concepts, usable, logarithmic = valued_words(study, shape.concept.id, name, log)
+            listed[name] = valued_words(study, shape.concept.id, name, log)
         except Untestable as reason:
             untested[name] = str(reason)
-            continue
-        task = study.task.part(f"Testing {name}", done, len(wanted), detail=True)
-        regression = value_test(study.space, study.settings.seed, task, words, groups, values)
-        found[name] = Value(tuple(word.text for word in words), concepts, usable, logarithmic, regression)
-    together = adjusted([value.regression for value in found.values()])
-    found = {name: value._replace(regression=fit) for (name, value), fit in zip(found.items(), together)}
-    return replace(shape, regressions=found, untested_values=untested)
+
+    def fitted(name: str, least_draws: int = 0) -> Regression:
+        task = study.task.part(f"Testing {name}", list(listed).index(name), len(listed), detail=True)
+        valued = listed[name]
+        return value_test(
+            study.space, study.settings.seed, task, valued.words, valued.groups, valued.values, least_draws
+        )
+
+    enough = round(2 * len(listed) / LEVEL)
+    first = zip(listed, adjusted(list(map(fitted, listed))))
+    fits = adjusted([fitted(name, enough * wants_more_draws(fit.test)) for name, fit in first])
+    regressions = {
+        name: Value(tuple(word.text for word in valued.words), valued.concepts, valued.usable, valued.logarithmic, fit)
+        for (name, valued), fit in zip(listed.items(), fits)
+    }
+    return replace(shape, regressions=regressions, untested_values=untested)

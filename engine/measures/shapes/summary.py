@@ -30,8 +30,8 @@ def shape_scores(study: Study, id: str) -> dict[str, Score]:
             scores[shape] = Score(test.effect, low, high, order.chance, test.p)
     for name in value_names(study.hierarchy, id):
         with suppress(Untestable):
-            valued = valued_words(study, id, name)
-            fit = value_test(study.space, study.settings.seed, study.task, valued.words, valued.groups, valued.values)
+            words, groups, values, *_ = valued_words(study, id, name)
+            fit = value_test(study.space, study.settings.seed, study.task, words, groups, values, 0)
             key = f"{name} (value)" if name in SHAPES else name
             scores[key] = Score(fit.test.effect, *fit.interval, fit.chance, fit.test.p)
     return scores

@@ -63,9 +63,9 @@ def factored_folds(rows: Tensor, folds: np.ndarray, task: Task) -> list[Factored
 
 def regress(
     factors: Sequence[Factored], folds: np.ndarray, groups: np.ndarray, values: np.ndarray,
-    random: np.random.Generator, task: Task,
+    random: np.random.Generator, task: Task, least_draws: int = 0,
 ) -> Regression:  # fmt: skip
-    orders = shuffles(groups, DRAWS if len(values) <= _FEW_DRAWS_ABOVE else _FEW_DRAWS, random)
+    orders = shuffles(groups, max(least_draws, DRAWS if len(values) <= _FEW_DRAWS_ABOVE else _FEW_DRAWS), random)
     scale = np.abs(values).max()  # first, so that squares cannot overflow
     mean, deviation = (values / scale).mean(), (values / scale).std()
     standard = (values / scale - mean) / deviation
@@ -102,13 +102,19 @@ def _factored(space: Space, task: Task, words: tuple[Word, ...], folds: tuple[in
 
 @remembered
 def value_test(
-    space: Space, seed: int, task: Task, words: tuple[Word, ...], groups: tuple[int, ...], values: tuple[float, ...]
-) -> Regression:
+    space: Space, seed: int, task: Task, words: tuple[Word, ...], groups: tuple[int, ...], values: tuple[float, ...],
+    least_draws: int,
+) -> Regression:  # fmt: skip
     """Two values of the same words get the same folds and shuffles, so that together they make a map."""
     random, numbered = generator(seed, "values", (word.text for word in words)), np.array(groups)
     folds = dealt_folds(numbered, random)
     factors = _factored(space, task, words, tuple(folds.tolist()))
-    return regress(factors, folds, numbered, np.array(values), random, task)
+    return regress(factors, folds, numbered, np.array(values), random, task, least_draws)
+
+
+def wants_more_draws(test: Outcome) -> bool:
+    """Whether it beat every shuffle, and failed in its family only because they were too few."""
+    return not test.passed and test.effect > max(0, test.null.max())
 
 
 def adjusted(regressions: Sequence[Regression]) -> list[Regression]:

@@ -46,9 +46,9 @@ def _order_sentence(shape: Shape) -> str:
         return f"{sentence}With spelling taken out, it is no better than shuffled (p = {order.beyond_spelling.p:.3f})."
     if order.best is None:
         return f"{sentence}A shape needs p ≤ {LEVEL} against shuffled orders."
-    return (
-        f"{sentence}The axes are chosen without the order. Any list that keeps similar {path.of} together passes too."
-    )
+    if "clumps" in order.qualifiers:
+        return f"{sentence}Runs of similar {path.of} fit better still, and show no order inside them."
+    return f"{sentence}The axes are chosen without the order, so the picture cannot fake it."
 
 
 def values_answer(shape: Shape, names: list[str]) -> str:
@@ -97,7 +97,7 @@ def _method(shape: Shape) -> str:
     values = (
         f"Values of {shape.concept.name} ({', '.join(names)}) were predicted from whitened unit vectors by ridge "
         f"regression in {FOLDS} folds that split no group, with each fold's penalty chosen by leave-one-out error. "
-        f"Held-out R² was tested against {draws} shuffles of the values (Benjamini-Hochberg level {LEVEL})."
+        f"Held-out R² was tested against at least {draws} shuffles of the values (Benjamini-Hochberg level {LEVEL})."
     )
     return f"{order} {values * bool(names)}".strip()
 

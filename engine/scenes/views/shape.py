@@ -1,6 +1,7 @@
 """A concept's words in their order, or its values against their predictions, beside a shuffled control."""
 
 import json
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -92,7 +93,8 @@ def _points(
     shape: "Shape", positions: np.ndarray, texts: Sequence[str], concepts: Sequence[str], colours: Sequence[str] = ()
 ) -> Points:
     """Coloured by child, unless `colours` has one for each."""
-    order = _spread_first(positions).tolist()
+    mixed = np.argsort([zlib.crc32(text.encode()) for text in texts])  # or every name shown would start with an A
+    order = mixed[_spread_first(positions[mixed])].tolist()
     size, opacity = (8, 1.0) if len(order) <= 60 else (6, 0.85) if len(order) <= 600 else (3.5, 0.6)
     return Points(
         positions[order], shape.concept.colour, size, opacity=opacity, labels=[texts[row] for row in order],

@@ -108,6 +108,13 @@ def test_values_are_tested_and_two_make_a_map(project):
     assert scene_of(project, "places", value="luck").tone == "bad"
 
 
+def test_one_true_value_among_many_gets_the_shuffles_that_it_needs(project, monkeypatch):
+    monkeypatch.setattr("conceptlens.engine.measures.shapes.values.DRAWS", 99)
+    numbers = np.c_[SPOTS[:50, 0], np.random.default_rng(3).normal(size=(50, 5))]
+    many = listing(project, "places", [Example(w, values=tuple(zip("abcdef", n))) for w, n in zip(PLACES, numbers)])
+    assert [name for name, test in shape(many, "places").values.items() if test.passed] == ["a"]
+
+
 def test_the_log_scale_finds_a_value_of_many_magnitudes(project):
     sized = listing(project, "places", [Example(w, values=(("size", 1e4**s),)) for w, s in zip(PLACES, SPOTS[:, 0])])
     assert "try the log scale" in shape(sized, "places").sentence
