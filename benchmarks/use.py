@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from harness import DEFAULT, process
 from torch import Tensor
+from transformers import AutoModelForCausalLM
 
 from conceptlens.engine import Task, open_project, use
 from conceptlens.engine.measures.use.batches import Batch
@@ -52,7 +53,9 @@ def peer_of(name: str) -> Any:
 def peer_logits(peer: Any, cases: Sequence[Case], swaps: Sequence[Swap]) -> Tensor:
     """The next token's logits, from one trace a layer with all the words in it, padded on the left."""
     found = []
-    inputs = peer.tokenizer.pad({"input_ids": [list(case.ids) for case in cases]}, padding_side="left", return_tensors="pt")
+    inputs = peer.tokenizer.pad(
+        {"input_ids": [list(case.ids) for case in cases]}, padding_side="left", return_tensors="pt"
+    )
     width = inputs["input_ids"].shape[1]
     places = torch.arange(len(cases)), torch.tensor([width - len(case.ids) + case.position for case in cases])
     signs = torch.tensor([[1.0 - 2 * case.side] for case in cases])
@@ -66,24 +69,27 @@ def peer_logits(peer: Any, cases: Sequence[Case], swaps: Sequence[Swap]) -> Tens
     return torch.stack(found)
 
 
+def our_logits(model: Model, cases: Sequence[Case], swaps: Sequence[Swap]) -> Tensor:
+    batch = Batch(model, cases, list(range(len(cases))), [()])
+    return torch.stack([head(model, batch.swapped([swap[:2]])[0, 0, :, 0]) for swap in swaps])
+
+
 def equal(name: str) -> None:
     model, question = mammals_and_birds(name)
     experiment = Experiment(model, question, Task())
     layers = sorted({0, 1, model.layers // 3, 2 * model.layers // 3, model.layers - 1})
     swaps = [experiment.swap(layer) for layer in layers]
-    batch = Batch(model, experiment.held, list(range(len(experiment.held))), [()])
-    ours = torch.stack([head(model, batch.swapped([swap[:2]])[0, 0, :, 0]) for swap in swaps])
-    peer, plain = peer_of(name), head(model, batch.unchanged[0, :, 0])
+    ours, peer = our_logits(model, experiment.held, swaps), peer_of(name)
     theirs = peer_logits(peer, experiment.held, swaps)
     alone = torch.cat([peer_logits(peer, [case], swaps[2:3]) for case in experiment.held], 1)
-    exact = peer_logits(peer.to(torch.float64), experiment.held, swaps)
+    wide = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float64)
+    exact = our_logits(Model(name, wide, model.tokenizer, model.layers, True), experiment.held, swaps[2:3])
+    exact -= peer_logits(peer.to(torch.float64), experiment.held, swaps[2:3])
     print(f"{ours.numel():,} logits at layers {layers}, up to {ours.abs().max():.0f} in size. The largest difference:")
     for what, gaps in {
-        "swapped against unswapped": ours - plain,
+        "the first swap against the last": ours[0] - ours[-1],
         "ours against nnsight": ours - theirs,
-        "the same, as log-probabilities": ours.log_softmax(-1) - theirs.log_softmax(-1),
-        "ours against nnsight in float64": ours - exact,
-        "nnsight against itself in float64": theirs - exact,
+        "the same, with both in float64": exact,
         "nnsight against itself, a word at a time": theirs[2:3] - alone,
     }.items():
         print(f"  {what}: {gaps.abs().max():.1e} (mean {gaps.abs().mean():.1e})")

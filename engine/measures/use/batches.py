@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from ...base.errors import InputError, format_bytes
-from ...models.loading import free_memory
+from ...models.families import layer_widths
+from ...models.free_memory import free_memory
 from ...models.model import Model
 from ...models.resuming import Addition, Resumable, Text, can_resume
 from .cases import Case
@@ -88,7 +89,7 @@ def plan(model: Model, cases: Sequence[Case], endings: Sequence[tuple[int, ...]]
 
 def _gradient_bytes(model: Model, cases: Sequence[Case], endings: Sequence[tuple[int, ...]]) -> int:
     """For each case of a batch of these, in which all are padded to the longest."""
-    vocabulary, width = model.body.get_input_embeddings().weight.shape
+    vocabulary, width = len(model.body.get_input_embeddings().weight), max(layer_widths(model))
     answer = max(map(len, endings))
     before, after = max(case.position for case in cases), max(len(case.ids) - case.position for case in cases) + answer
     widths = after * _KEPT_WIDTHS + before * (_CACHED_WIDTHS if can_resume(model) else _KEPT_WIDTHS)

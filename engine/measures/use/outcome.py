@@ -23,6 +23,8 @@ class Behaviour:
     gap: float
     """The second concept's mean score less the first's, in logits."""
     passed: bool
+    scores: tuple[tuple[float, ...], tuple[float, ...]]
+    """Of each concept's held-out examples."""
 
 
 class NextToken(NamedTuple):

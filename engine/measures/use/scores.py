@@ -36,7 +36,13 @@ def behaviour_of(score: Score, cases: Sequence[Case], seed: int) -> Behaviour:
     gaps = (scores * side_means(sides)).sum(1)
     first, second = (torch.tensor(scores[0, sides[0] == side]) for side in (0, 1))
     p = p_value(gaps[0], gaps[1:])
-    return Behaviour(auc(second, first), p, float(gaps[0]), bool(p <= LEVEL and gaps[0] > 0))
+    return Behaviour(
+        auc(second, first),
+        p,
+        float(gaps[0]),
+        bool(p <= LEVEL and gaps[0] > 0),
+        (tuple(first.tolist()), tuple(second.tolist())),
+    )
 
 
 def continuing(model: Model, prompt: Prompt, text: str) -> tuple[int, ...]:

@@ -19,8 +19,9 @@ def draw(use: Use) -> Scene:
     words = {"sentence": wording.sentence(use), "answer": wording.answer(use), "tone": _TONES[use.verdict]}
     source = use.model.rpartition("/")[2]
     if use.verdict == "no-behaviour":
-        row = Row((use.verdict, use.behaviour.effect, use.behaviour.p, use.behaviour.gap))
-        return Scene(table=Table(("verdict", "behaviour AUC", "p", "gap"), [row]), source=source, **words)
+        sides = zip(use.concepts, use.setup.held_out, use.behaviour.scores)
+        rows = [Row((name, *scored)) for name, *own in sides for scored in zip(*own)]
+        return Scene([_scores(use)], table=Table(("concept", "example", "score"), rows), source=source, **words)
     shown = next((layer for layer in use.layers if layer.layer == use.shown and layer.examples), None)
     legend = [
         Key("recovered", "accent", "line"),
@@ -38,6 +39,27 @@ def draw(use: Use) -> Scene:
     elif use.verdict and use.best:
         buttons = [Button("Show examples", Pick("option", "show", str(use.best.layer)), "Or click any layer.")]
     return Scene(panels, table=table, legend=legend, buttons=buttons, source=source, **words)
+
+
+def _scores(use: Use) -> Panel:
+    """With no gap there are no curves. What can be shown is that the two concepts' scores mingle."""
+    axis, heights = named_rows(list(map(shortened, use.concepts)))
+    marks: list[Mark] = []
+    for side, (labels, scores) in enumerate(zip(use.setup.held_out, use.behaviour.scores)):
+        y, colour = np.linspace(0.3, -0.3, len(scores)) - side, ("accent", "caution")[side]
+        mean, names = np.mean(scores), list(map(shortened, labels))
+        marks += [
+            segments(mean, -side - 0.4, mean, -side + 0.4, colour, 2),
+            Points(xy(scores, y), colour, labels=names, tips=labels, named=not use.setup.texts),
+        ]
+    across = Axis(f"what follows leans to {shortened(use.concepts[1])}, in logits")
+    return Panel(
+        f"Held-out {'texts' if use.setup.texts else 'words'}, and their means",
+        marks,
+        (*span(use.behaviour.scores), *heights),
+        across,
+        axis,
+    )
 
 
 def _curves(use: Use, shown: Layer | None) -> Panel:
@@ -63,8 +85,8 @@ def _curves(use: Use, shown: Layer | None) -> Panel:
             Points(xy(x[~used], recovered[~used]), "accent", 6, hollow=True),
             Points(xy(x[used], recovered[used]), "accent", 7),
         ]
-    ticks = [(layer, str(layer)) for layer in range(use.depth)]
-    return Panel(" ↔ ".join(use.concepts), marks, limits, Axis("layer", ticks), Axis("share of the gap, or AUC"))
+    ticks = [(layer, str(layer)) for layer in range(0, use.depth, 1 << (use.depth // 13).bit_length())]
+    return Panel(" ↔ ".join(use.concepts), marks, limits, Axis("layer", ticks), Axis("share, or AUC"))
 
 
 def _tip(layer: Layer) -> str:
