@@ -149,7 +149,7 @@ def _page(scene: Scene, figure: Figure) -> Page:
 
 
 def _colour_bar(axes: Axes, bar: ColourBar) -> None:
-    axes.imshow(LIGHT.diverging(np.linspace(-1, 1, 128)[None]), extent=(0, 2, 0, 1), aspect="auto")
+    axes.imshow(LIGHT.diverging(bar.shades[None]), extent=(0, 2, 0, 1), aspect="auto")
     axes.set_xticks(range(3), bar.ticks)
     axes.set_yticks([0.5], [shortened(bar.title, 40)])
     axes.tick_params(length=0, pad=2.5, labelsize=6.5)
@@ -229,7 +229,7 @@ def _handle(key: Key) -> Artist:
     if key.style == "text":
         return Patch(visible=False)
     if key.style == "band":
-        return Patch(facecolor=colour, edgecolor=LIGHT.grid, linewidth=0.5, alpha=0.45 if key.colour == "muted" else 1)
+        return Patch(facecolor=colour, edgecolor=LIGHT.grid, linewidth=0.5, alpha=key.band_opacity)
     if key.style in ("line", "dashed"):
         return Line2D([], [], color=colour, linewidth=1, linestyle="--" if key.style == "dashed" else "-")
     return Line2D(

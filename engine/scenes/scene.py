@@ -198,6 +198,12 @@ class ColourBar(NamedTuple):
     title: str
     low: float
     high: float
+    one_sided: bool
+    """No value lies below the palest colour, so the bar starts there."""
+
+    @property
+    def shades(self) -> np.ndarray:
+        return np.linspace(0 if self.one_sided else -1, 1, 128)
 
     @property
     def ticks(self) -> list[str]:
@@ -210,6 +216,11 @@ class Key(NamedTuple):
     text: str
     colour: str
     style: Literal["dot", "ring", "line", "dashed", "band", "text"] = "dot"
+
+    @property
+    def band_opacity(self) -> float:
+        """A role's colour stands for a pale band, and a concept's own for solid bars."""
+        return 1 if self.colour.startswith("#") else 0.35
 
 
 class Badge(NamedTuple):
@@ -294,7 +305,14 @@ class Scene:
     @property
     def colour_bars(self) -> list[ColourBar]:
         maps = (mark for panel in self.panels for mark in panel.marks if isinstance(mark, Heatmap) and mark.scale)
-        return list(dict.fromkeys(ColourBar(mark.scale, 2 * mark.middle - mark.reach, mark.reach) for mark in maps))
+        below: dict[tuple[str, float, float], bool] = {}
+        for mark in maps:
+            scale = mark.scale, mark.middle, mark.reach
+            below[scale] = below.get(scale, False) or bool((mark.values < mark.middle).any())
+        return [
+            ColourBar(title, 2 * middle - reach if both else middle, reach, not both)
+            for (title, middle, reach), both in below.items()
+        ]
 
     @property
     def has_picture(self) -> bool:

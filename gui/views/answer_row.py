@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from ...engine.scenes.labels import shortened
@@ -22,7 +23,7 @@ class AnswerRow(QWidget):
         self._tray = QWidget()
         self._flow = Flow(self._tray, gap=6)
         self._built: list[tuple[str, str]] = []
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(4)
         grid.addWidget(self._dot, 0, 0, Qt.AlignmentFlag.AlignTop)
@@ -45,6 +46,21 @@ class AnswerRow(QWidget):
                 self._flow.addWidget(self.buttons[-1])
         self._tray.setVisible(bool(built))
         self.setVisible(bool(scene.answer or built))
+        self._place_buttons()
+
+    def _place_buttons(self) -> None:
+        """On the answer's own line, if there is room."""
+        width = sum(button.sizeHint().width() + 6 for button in self.buttons)
+        beside = self.text.fontMetrics().horizontalAdvance(self.text.text()) + width + 40 < self.width()
+        self._tray.setMinimumWidth(width * beside)
+        if self._grid.getItemPosition(self._grid.indexOf(self._tray)) != (
+            place := (0, 2, 1, 1) if beside else (1, 0, 1, 3)
+        ):
+            self._grid.removeWidget(self._tray)
+            self._grid.addWidget(self._tray, *place)
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self._place_buttons()
 
     def _press(self, index: int, *_: object) -> None:
         self._document.follow(self._document.scene.buttons[index].does)

@@ -1,6 +1,5 @@
 """A scene's legend and colour bars on screen."""
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
@@ -28,7 +27,7 @@ class _Entry(QWidget):
         with QPainter(self) as painter:
             if key.style == "band":
                 painter.setPen(colour("grid"))
-                painter.setBrush(QColor.fromRgbF(*theme().rgba(key.colour, 0.45 if key.colour == "muted" else 1)))
+                painter.setBrush(QColor.fromRgbF(*theme().rgba(key.colour, key.band_opacity)))
                 painter.drawRect(1, 4, 13, 9)
             elif key.style in ("line", "dashed"):
                 painter.setPen(
@@ -46,6 +45,7 @@ class _Entry(QWidget):
 class _Bar(QWidget):
     def __init__(self, bar: ColourBar) -> None:
         super().__init__()
+        self._shades = bar.shades
         self._before, self._after = f"{shortened(bar.title, 40)}:  {bar.ticks[0]}", bar.ticks[-1]
         self.setFont(canvas_font())
 
@@ -53,7 +53,7 @@ class _Bar(QWidget):
         return QSize(self.fontMetrics().horizontalAdvance(self._before + self._after) + _BAR_WIDTH + 14, 18)
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        ramp = theme().diverging(np.linspace(-1, 1, 128))
+        ramp = theme().diverging(self._shades)
         area = QRectF(self.fontMetrics().horizontalAdvance(self._before) + 6, 4, _BAR_WIDTH, 10)
         with QPainter(self) as painter:
             painter.drawImage(area, QImage(ramp.data, len(ramp), 1, QImage.Format.Format_RGBA8888))

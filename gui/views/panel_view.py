@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QCursor, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtGui import QCursor, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
 from ...engine.concepts.figures import Camera, Limits
@@ -125,12 +125,30 @@ class PanelView(pg.PlotWidget):
                 tickFont=canvas_font(), tickLength=3, maxTickLevel=0, hideOverlappingLabels=axis.ticks is None
             )
         self._theme = theme()
-        self.plotItem.getAxis("left").setWidth(
-            tick_room(panel.y) + 16 * bool(panel.y.title) - 6 * (panel.y.ticks is None)
-        )
         names = tick_room(panel.x) if panel.x.upright else 20 * (panel.x.ticks != ())
         self.plotItem.getAxis("bottom").setHeight(4 + names + 17 * bool(panel.x.title))
-        self.plotItem.layout.activate()  # left until the next paint, this would call for a second one
+        self._make_room_for_title()
+
+    def _left_title(self) -> list[str]:
+        """In two lines, if one is too long."""
+        title = self._panel.y.title if self._panel else ""
+        if QFontMetrics(canvas_font()).horizontalAdvance(title) <= self._box.height() or " " not in title:
+            return [title] * bool(title)
+        middle = min((at for at, sign in enumerate(title) if sign == " "), key=lambda at: abs(2 * at - len(title)))
+        return [title[:middle], title[middle + 1 :]]
+
+    def _make_room_for_title(self) -> None:
+        if self._panel:
+            axis = self._panel.y
+            self.plotItem.getAxis("left").setWidth(
+                tick_room(axis) + 16 * len(self._left_title()) - 6 * (axis.ticks is None)
+            )
+            self.plotItem.layout.activate()  # left until the next paint, this would call for a second one
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "_panel" in vars(self):  # pyqtgraph resizes while it is being built
+            self._make_room_for_title()
 
     def set_pose(self, limits: Limits, camera: Camera, pinned: tuple[str, ...], sought: Sought) -> None:
         self._pose = limits, camera, pinned, sought
@@ -149,13 +167,13 @@ class PanelView(pg.PlotWidget):
                 item.upright = ticks if ticks and axis.upright else []
                 ticks = [(position, "") for position, _ in item.upright] or ticks
             item.setTicks(None if ticks is None else [ticks])
-            title = html.escape(
-                QFontMetrics(canvas_font()).elidedText(
-                    axis.title,
-                    Qt.TextElideMode.ElideRight,
-                    int(length + (tick_room(panel.y) if side == "bottom" else 0)),
-                )
+            lines, room = (
+                ([axis.title], length + tick_room(panel.y)) if side == "bottom" else (self._left_title(), length)
             )
+            elided = (
+                QFontMetrics(canvas_font()).elidedText(line, Qt.TextElideMode.ElideRight, int(room)) for line in lines
+            )
+            title = "<br>".join(map(html.escape, elided))
             if title != item.labelText or item.labelStyle.get("color") != theme().muted:
                 item.setLabel(title, **{"color": theme().muted, "font-size": "12px"})
                 item.resizeEvent()  # which is the only thing that centres it

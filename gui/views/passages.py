@@ -6,7 +6,7 @@ from math import ceil
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ...engine.scenes.scene import Passage, Span
 from ..document import Document
@@ -28,7 +28,7 @@ def _html(span: Span, marked: bool = True) -> str:
 class Card(QFrame):
     def __init__(self) -> None:
         super().__init__(objectName="passage")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setMinimumWidth(60)
         self.title, self.text, self.note = (label(name=name, wrap=True) for name in ("heading", "", "muted"))
         for rich in (self.title, self.text):
             rich.setTextFormat(Qt.TextFormat.RichText)
@@ -74,6 +74,9 @@ class Passages(QScrollArea):
         for card, passage in zip(self.cards, (passage for row in rows for passage in row)):
             card.show_passage(passage)
 
+    def wanted_height(self, width: int) -> int:
+        return self._grid.totalHeightForWidth(width) + 4 if self.cards else 0
+
     def _arrange(self, counts: Sequence[int]) -> None:
         for card in self.cards:
             self._grid.removeWidget(card)
@@ -86,6 +89,7 @@ class Passages(QScrollArea):
             for index in range(count):
                 self.cards.append(Card())
                 self._grid.addWidget(self.cards[-1], line + index // across, index % across)
+                self.cards[-1].show()
             line += ceil(count / across)
         for column in range(_MOST_ACROSS):
             self._grid.setColumnStretch(column, column < across)

@@ -2,11 +2,11 @@
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
+from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QTableView
 
 from ...engine.scenes.scene import Badge, Button, Cell, Row, Strip, Table
@@ -16,6 +16,9 @@ from ..widgets.style import theme, tip
 from ..widgets.tables import TOP, Index, Role, TextDelegate, plain_table
 
 _PLOT_WIDTH = 54
+_LEAST_WRAPPED = 130
+"""A column of text is made no narrower than this."""
+_MOST_LINES = 3
 
 
 def _text(cell: Cell) -> str:
@@ -101,19 +104,30 @@ class _CellDelegate(TextDelegate):
     def __init__(self, model: _Model) -> None:
         super().__init__(model)
         self._model = model
+        self.lines = 1
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell = self._model.rows[index.row()].cells[index.column()]
         tone = cell.colour if isinstance(cell, Badge | Strip) else "accent" if isinstance(cell, Button) else "ink"
-        self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * _has_plot(cell))
+        self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * _has_plot(cell), self.lines)
+        area = QRect(option.rect)
+        area.setHeight(option.fontMetrics.height() + 7)
+        area.moveCenter(option.rect.center())
         if isinstance(cell, Button):
             width = min(option.rect.width() - 1, option.fontMetrics.horizontalAdvance(cell.text) + 8)
             painter.setPen(theme().accent)
-            painter.drawRoundedRect(option.rect.x(), option.rect.y() + 1, width, option.rect.height() - 3, 3, 3)
+            painter.drawRoundedRect(area.x(), area.y() + 1, width, area.height() - 3, 3, 3)
         if isinstance(cell, Strip) and _has_plot(cell):
-            area = option.rect
             picture = _strip_picture(cell, area.height() - 8, painter.device().devicePixelRatioF(), theme())
             painter.drawPixmap(area.left() + 4, area.top() + 4, picture)
+
+
+class _Widths(NamedTuple):
+    """Of one column."""
+
+    cells: int
+    heading: int
+    least: int
 
 
 class SceneTable(QTableView):
@@ -123,8 +137,12 @@ class SceneTable(QTableView):
         self._model = _Model()
         self._following = False
         self.setModel(self._model)
-        self.setItemDelegate(_CellDelegate(self._model))
+        self._cells = _CellDelegate(self._model)
+        self._widths: list[_Widths] = []
+        self.setItemDelegate(self._cells)
         plain_table(self)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(header.defaultAlignment() | Qt.AlignmentFlag(Qt.TextFlag.TextWordWrap))
         self.setSortingEnabled(True)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self._model.modelReset.connect(self._mark_current)
@@ -158,12 +176,44 @@ class SceneTable(QTableView):
         self._model.show(table)
         self.verticalScrollBar().setValue(scrolled)
         self.scrollTo(self.currentIndex())
-        metrics = self.fontMetrics()
-        for column, title in enumerate(table.columns[:-1]):
-            cells = [row.cells[column] for row in table.rows[:100]]
-            longest = sorted(set(map(_text, cells)), key=len)[-4:]
-            widest = max(map(metrics.horizontalAdvance, [f"{title}   ", *longest])) + 16
-            self.setColumnWidth(column, min(widest, 330) + (_PLOT_WIDTH + 4) * any(map(_has_plot, cells)))
+        self._widths = [
+            self._measure(title, [row.cells[column] for row in table.rows[:100]])
+            for column, title in enumerate(table.columns)
+        ]
+        self.fit(self.width())
+
+    def _measure(self, title: str, cells: list[Cell]) -> _Widths:
+        width = self.fontMetrics().horizontalAdvance
+        longest = sorted({_text(cell)[:250] for cell in cells}, key=len)[-4:]
+        widest = max(map(width, ["", *longest])) + 12 + (_PLOT_WIDTH + 6) * any(map(_has_plot, cells))
+        wraps = not any(isinstance(cell, Strip | Button) for cell in cells)
+        words = title.split()
+        halves = min(max(width(" ".join(words[:at])), width(" ".join(words[at:]))) for at in range(len(words) + 1))
+        return _Widths(widest, width(title) + 14, max(min(widest, _LEAST_WRAPPED) if wraps else widest, halves + 14))
+
+    def fit(self, width: int) -> None:
+        """Wrap the longest headings and texts until the columns fit, so that nothing is cut off."""
+        if not self._widths:
+            return
+        room, line = width - self.verticalScrollBar().sizeHint().width() - 4, self.fontMetrics().height()
+        cells, headings, least = np.array(self._widths).T
+        tries = np.arange(max(width, 100), 0, -10)[:, None].clip(least, np.maximum(cells, headings))
+        widths = tries[min(np.count_nonzero(tries.sum(1) > room), len(tries) - 1)]
+        for column, each in enumerate(widths.tolist()):
+            self.setColumnWidth(column, each)
+        self._cells.lines = min(_MOST_LINES, math.ceil(((cells / widths - 0.15) / 0.85).max() - 1e-9))
+        self.verticalHeader().setDefaultSectionSize(max(1, self._cells.lines) * line + 7)
+        self.horizontalHeader().setFixedHeight((1 + bool((headings > widths).any())) * line + 8)
+        self.updateGeometries()
+
+    def wanted_height(self) -> int:
+        rows = len(self._model.rows) * self.verticalHeader().defaultSectionSize()
+        return rows + self.horizontalHeader().height() + 4
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.fit(self.width())
 
     def _mark_current(self) -> None:
         current = self._model.table.current

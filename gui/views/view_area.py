@@ -1,6 +1,6 @@
 """The current view: its answer, its options, its picture, and then its numbers."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSplitter, QToolButton, QVBoxLayout, QWidget
 
@@ -9,6 +9,7 @@ from ..document import Document
 from ..widgets.style import colour, label, theme
 from .answer_row import AnswerRow
 from .canvas import Canvas
+from .caption import Caption
 from .options_bar import OptionsBar
 from .passages import Passages
 from .scene_table import SceneTable
@@ -62,22 +63,21 @@ class ViewArea(QWidget):
         self._document = document
         self.answer, self.options = AnswerRow(document), OptionsBar(document, beside)
         self.passages, self.canvas, self.table = Passages(document), Canvas(document), SceneTable(document)
-        self.message, self.sentence = label(name="muted", wrap=True), label(name="muted", wrap=True)
+        self.message, self.sentence = label(name="muted", wrap=True), Caption()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(30)
-        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.sentence.setContentsMargins(12, 0, 12, 6)
-        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        # Room for two lines, so that the plots do not jump when a sentence grows.
-        self.sentence.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 8)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for part in (self.message, self.passages, self.canvas, self.table):
             self._split.addWidget(part)
         self._sized_for: object = None
+        self._passages_height = 0
+        self._dragged = False
+        self._split.splitterMoved.connect(lambda: setattr(self, "_dragged", True))
         self._body = _Body()
         self.reset = self._body.reset
         self.reset.clicked.connect(self.canvas.reset)
         self._lay_out()
+        self._split.installEventFilter(self)
         document.scene_changed.connect(self._show_scene)
         document.figure_changed.connect(self._show_staleness)
         document.pose_changed.connect(self._offer_reset)
@@ -113,29 +113,38 @@ class ViewArea(QWidget):
         scene = self._document.scene
         empty = not (scene.has_picture or scene.table.shown)
         self.message.setText(scene.sentence * empty)
-        self.sentence.setText(scene.sentence * (not empty))
+        self.sentence.show_text(scene.sentence * (not empty))
         shown = (empty, bool(scene.passages), bool(scene.panels), scene.table.shown)
         for index, visible in enumerate(shown):
             self._split.widget(index).setVisible(visible)
-        if self._sized_for != (
-            shape := (self._document.figure.view, shown, len(scene.table.rows), len(scene.passages))
-        ):
-            self._sized_for = shape
+        self.table.fit(self.width() - 10)
+        written = bool(scene.passages) and not scene.partial
+        shape = (self._document.figure.view, shown, self.table.wanted_height(), len(scene.passages))
+        if shape != self._sized_for:
+            self._passages_height, self._dragged = 0, False
+        # Passages get room to grow while they are written. After that they keep what the longest have needed.
+        needed = max(self._passages_height, self.passages.wanted_height(self.width() - 10) * written)
+        if (shape, needed) != (self._sized_for, self._passages_height):
+            self._sized_for, self._passages_height = shape, needed
             self._share_height()
         self._offer_reset()
         self._show_staleness()
 
     def _share_height(self) -> None:
-        """The picture takes what the table and the passages do not need."""
+        """The picture takes what the table and the passages do not need, unless the user has dragged a divider."""
+        if self._dragged:
+            return
         scene = self._document.scene
-        height = max(300, self.height() - 150)
-        rows = (len(scene.table.rows) + 1) * self.table.verticalHeader().defaultSectionSize() + 8
+        height = max(300, self._split.height())
+        rows = self.table.wanted_height()
         most = 0.26 if scene.passages or any(panel.square for panel in scene.panels) else 0.55
         named = max((len(panel.y.ticks or ()) for panel in scene.panels), default=0) * LINE_HEIGHT + 100
         table = min(rows, int(height * most), max(height - named, height // 4)) * scene.table.shown
         passages = int((height - table) * (0.5 if len(scene.passages) == 1 else 0.6)) * bool(scene.passages)
+        passages = min(passages, self._passages_height or passages) if scene.panels else passages
         self._split.setSizes([height, passages, height - table - passages, table])
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().height() != event.oldSize().height():
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
             self._share_height()
+        return False

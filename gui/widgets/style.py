@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
+from ...engine.base.shipped import RESOURCES
 from ...engine.scenes.theme import DARK, LIGHT, Theme
 
 THEMES = ("system", "light", "dark")
@@ -27,7 +28,7 @@ def use_theme(name: str) -> None:
     assert isinstance(app, QApplication)
     system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if name == "dark" or (name == "system" and system_dark) else LIGHT
-    selected = "#31476b" if chosen is DARK else "#d5e5f8"
+    selected, outline = ("#31476b", "#505866") if chosen is DARK else ("#d5e5f8", "#bcc0c8")
     role = QPalette.ColorRole
     palette = QPalette(QColor("#30353e" if chosen is DARK else "#fbfbfc"), QColor(chosen.window))
     for value, roles in {
@@ -50,8 +51,14 @@ def use_theme(name: str) -> None:
         QToolBar {{ border: 0; border-bottom: 1px solid {chosen.grid}; padding: 4px 6px; spacing: 6px; }}
         QStatusBar {{ border-top: 1px solid {chosen.grid}; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-        QCheckBox::indicator:unchecked {{ border: 1px solid {chosen.muted}; background: {chosen.ground};
-                                          width: 12px; height: 12px; }}
+        QCheckBox::indicator {{ border: 1px solid {chosen.muted}; border-radius: 2px; background: {chosen.ground};
+                                width: 12px; height: 12px; }}
+        QCheckBox::indicator:checked {{ border-color: {LIGHT.accent}; background: {LIGHT.accent};
+                                        image: url("{(RESOURCES / "tick.svg").as_posix()}"); }}
+        QLineEdit, QPlainTextEdit {{ border: 1px solid {outline}; border-radius: 2px; padding: 2px; }}
+        QPlainTextEdit {{ padding: 0; background: {chosen.ground}; }}
+        QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {chosen.accent}; }}
+        QAbstractSpinBox QLineEdit, QComboBox QLineEdit, QAbstractItemView QLineEdit {{ padding: 0; }}
         QStatusBar::item {{ border: 0; }}
         #views QToolButton {{ padding: 2px 5px 4px; border: 0; border-bottom: 2px solid transparent; }}
         #views QToolButton:checked {{ border-bottom-color: {chosen.accent}; color: {chosen.accent}; }}

@@ -31,12 +31,14 @@ class TextDelegate(QStyledItemDelegate):
     """Qt's own painting would call back into the model seven times for each cell."""
 
     def paint_text(
-        self, painter: QPainter, option: QStyleOptionViewItem, text: str, tone: str, indent: int = 0
+        self, painter: QPainter, option: QStyleOptionViewItem, text: str, tone: str, indent: int = 0, lines: int = 1
     ) -> None:
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, option.palette.highlight())
         if text:
             area = option.rect.adjusted(4 + indent, 0, -3, 0)
-            shown = option.fontMetrics.elidedText(text[:250], Qt.TextElideMode.ElideRight, area.width())
+            shown = option.fontMetrics.elidedText(
+                text[:250], Qt.TextElideMode.ElideRight, int(area.width() * (0.85 * lines + 0.15))
+            )
             painter.setPen(theme().hex(tone))
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap * (lines > 1), shown)

@@ -64,10 +64,14 @@ class Status(QStatusBar):
             self.text.setText(self._done)
         elif analysis := self._document.analysis:
             space, words = analysis.space, len(analysis.matches)
+            if analysis.project.reads_texts:
+                self.text.setText(
+                    f"{words - analysis.left_out:,} of {words:,} texts usable  ·  {space.width:,} dimensions"
+                )
+                return
             rows = f"{space.rows:,} {'tokens' if space.layer is None else 'background words'}"
             self.text.setText(
-                f"{words - analysis.left_out:,} of {words:,} words usable  ·  {rows} in {space.width:,} dimensions, "
-                f"rank {space.rank:,}"
+                f"{words - analysis.left_out:,} of {words:,} words usable  ·  {rows} in {space.width:,} dimensions"
             )
         else:
             self.text.clear()

@@ -16,7 +16,7 @@ def svg_texts(scene, **figure):
 
 
 def test_a_figure_gives_its_answer_its_source_and_a_colour_bar():
-    grid = Heatmap(np.eye(2), "ab", "ab", reach=0.4, scale="cosine")
+    grid = Heatmap(np.eye(2) - 0.1, "ab", "ab", reach=0.4, scale="cosine")
     scene = Scene([Panel("", [grid], (-0.5, 1.5, -1.5, 0.5))], answer="They differ.", source="gpt2 · layer 3")
     assert {"They differ.", "gpt2 · layer 3", "cosine", "−0.4", "0.4"} <= set(svg_texts(scene))
     titled = svg_texts(scene, title="Mine")
