@@ -121,7 +121,7 @@ def command_table(parts: Parts) -> dict[str, list[Entry]]:
             Command("Expand all", tree.expandAll, "", tree),
             Command("Collapse all", tree.collapseAll, "", tree),
             None,
-            Command("Paste words", words.paste, "Ctrl+V", tree),
+            Command("Paste words or an outline", lambda: tree.paste_outline() or words.paste(), "Ctrl+V", tree),
         ],
         "&Words": [
             Command("Type words", words.entry.setFocus, "Ctrl+L"),
@@ -130,8 +130,13 @@ def command_table(parts: Parts) -> dict[str, list[Entry]]:
             Command("Edit", words.respell, "F2", table),
             Command("Remove", words.remove, "Del; Backspace", table),
             None,
+            Command("Move up", partial(words.nudge, down=False), "Alt+Up", table),
+            Command("Move down", partial(words.nudge, down=True), "Alt+Down", table),
             Command("Move to…", words.move_to, "Ctrl+M", table),
             Command("Move to the nearer concept", words.move_to_better, "Ctrl+B", table),
+            None,
+            Command("Group…", words.set_group, "Ctrl+G", table),
+            Command("Add a value…", words.add_value, "", table),
             Command("Choose its tokens", words.choose_tokens, "Ctrl+K", table),
         ],
         "&View": [

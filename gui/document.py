@@ -20,6 +20,8 @@ from ..engine.scenes.viewport import Sought
 if TYPE_CHECKING:
     from ..engine.measures.analysis import Analysis
 
+_IN_ONE_CHART = 40
+"""A tree of no more concepts opens at its root, so that Verdicts shows all of it."""
 _UNMOVED: dict[str, Any] = {"limits": {}}
 
 
@@ -82,6 +84,8 @@ class Document(QObject):
     def open(self, project: Project, modified: bool = False) -> None:
         hierarchy = with_colours(project.hierarchy)
         near_top = [id for id in hierarchy.depth if hierarchy.depth[id] < 2 and len(hierarchy.children(id)) > 2]
+        if self.figure.view == "verdicts" and len(hierarchy) <= _IN_ONE_CHART:
+            near_top = []
         self.undo_stack.clear()
         self._other_views.clear()
         self.figure = Figure(view=self.figure.view)

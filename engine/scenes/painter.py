@@ -5,6 +5,7 @@ import math
 import threading
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -22,10 +23,10 @@ from ..base.errors import InputError
 from ..concepts.figures import Figure
 from .drawing import Drawing, Shape, draw
 from .labels import FONT_SIZE, LINE_HEIGHT, shortened
-from .scene import ColourBar, Key, Panel, Scene
+from .scene import ColourBar, Key, Panel, Scene, Stripes
 from .theme import LIGHT
 from .typesetting import POINT, PassageGrid, measured, wrapped
-from .viewport import Viewport, panel_limits, squared, tick_room, ticks_for
+from .viewport import Viewport, column_widths, panel_limits, squared, tick_room, ticks_for
 
 _MOST_PIXELS = 100_000_000
 _MARGIN = 8
@@ -78,6 +79,12 @@ def _legend_rows(keys: list[Key], width: float) -> Iterator[list[Key]]:
     yield row
 
 
+def _columns(scene: Scene, width: float) -> int:
+    """Fewer on a narrow page, unless the panels share the names of their rows."""
+    shared = any(panel.y.ticks for panel in scene.panels[:1]) and all(panel.y.ticks == () for panel in scene.panels[1:])
+    return max(1, min(scene.columns, len(scene.panels), scene.columns if shared else int(width // 200)))
+
+
 def _cell_height(scene: Scene, figure: Figure, width: float, columns: int) -> float:
     """The height that suits the panels, without their titles."""
     if all(panel.centre is not None for panel in scene.panels):
@@ -91,19 +98,19 @@ def _cell_height(scene: Scene, figure: Figure, width: float, columns: int) -> fl
 
 def _page(scene: Scene, figure: Figure) -> Page:
     width = figure.width * 72 / POINT
-    columns = max(1, min(scene.columns, int(width // 200)))
-    rows, cell_width = math.ceil(len(scene.panels) / columns), width / columns
+    columns = _columns(scene, width)
+    rows, widths = math.ceil(len(scene.panels) / columns), column_widths(scene, columns, width)
     heading = wrapped(figure.title or scene.answer, (width - 2 * _MARGIN) * FONT_SIZE / _HEADING_SIZE)
     source = wrapped(scene.source, width - 2 * _MARGIN)
     passages = PassageGrid(scene.passages, width, _MARGIN)
     legend = list(_legend_rows(list(scene.legend), width)) if scene.legend else []
-    titles = [wrapped(panel.title, cell_width - 2 * _MARGIN) for panel in scene.panels]
+    titles = [wrapped(panel.title, widths[at % columns] - 2 * _MARGIN) for at, panel in enumerate(scene.panels)]
     title_room = LINE_HEIGHT * max(map(len, titles), default=0) + _MARGIN
     heading_end = 6 + (LINE_HEIGHT + 3) * len(heading)
     top = heading_end + LINE_HEIGHT * len(source) + 4 + passages.height
     legend_top = (LINE_HEIGHT + 2) * len(legend) + _MARGIN
     bottom = legend_top + _BAR_ROOM * len(scene.colour_bars)
-    cell_height = _cell_height(scene, figure, cell_width, columns) + title_room if rows else 0
+    cell_height = _cell_height(scene, figure, width / columns, columns) + title_room if rows else 0
     if figure.height and rows:
         cell_height = max(100 + title_room, (figure.height * 72 / POINT - top - bottom) / rows)
     height = top + rows * cell_height + bottom
@@ -112,9 +119,10 @@ def _page(scene: Scene, figure: Figure) -> Page:
     page.text(_MARGIN / width, 1 - (heading_end + 1) / height, "\n".join(source), va="top", color=LIGHT.muted)
     passages.paint(page, top - passages.height)
     for index, (panel, title, limits) in enumerate(zip(scene.panels, titles, panel_limits(scene, figure))):
-        x, y = index % columns * cell_width, height - top - (index // columns + 1) * cell_height
+        cell_width = widths[index % columns]
+        x, y = sum(widths[: index % columns]), height - top - (index // columns + 1) * cell_height
         flat = panel.centre is None
-        left = (min(tick_room(panel.y), cell_width * 0.55) + 1.2 * LINE_HEIGHT * bool(panel.y.title) + 4) * flat
+        left = (min(tick_room(panel.y), cell_width * 0.6) + 1.2 * LINE_HEIGHT * bool(panel.y.title) + 4) * flat
         names = min(tick_room(panel.x), cell_height * 0.4) if panel.x.upright else LINE_HEIGHT * (panel.x.ticks != ())
         title_lines = len(_axis_title(panel.x.title, cell_width - left - 2 * _MARGIN))
         below = (names + LINE_HEIGHT * title_lines + 10) * flat + 4
@@ -126,7 +134,8 @@ def _page(scene: Scene, figure: Figure) -> Page:
         viewport = Viewport(
             squared(limits, size) if panel.square else limits, size, figure.camera or scene.camera, figure.pinned
         )
-        _paint(axes, draw(panel, viewport, LIGHT))
+        marks = [mark for mark in panel.marks if not isinstance(mark, Stripes)]  # they only answer the pointer
+        _paint(axes, draw(replace(panel, marks=marks), viewport, LIGHT))
         _frame(axes, panel, viewport)
     for number, bar in enumerate(reversed(scene.colour_bars)):
         level = (legend_top + number * _BAR_ROOM + 18) / height

@@ -116,6 +116,15 @@ def panel_limits(scene: Scene, figure: Figure) -> list[Limits]:
     ]
 
 
+def column_widths(scene: Scene, columns: int, width: float) -> list[float]:
+    """Widths that leave the plots equally wide, though only some columns name their rows."""
+    rooms = [0.0] * columns
+    for index, panel in enumerate(scene.panels):
+        room = min(tick_room(panel.y), width / columns * 0.55) * (panel.centre is None)
+        rooms[index % columns] = max(rooms[index % columns], room)
+    return [(width - sum(rooms)) / columns + room for room in rooms]
+
+
 def ticks_for(axis: Axis, viewport: Viewport, horizontal: bool) -> list[tuple[float, str]] | None:
     """The named ticks that have room, or None for a numeric scale."""
     if axis.ticks is None:

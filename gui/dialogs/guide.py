@@ -7,7 +7,7 @@ from importlib.metadata import version
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from ...engine.base.registry import CONTROLS, SOURCES, VIEWS
-from ...engine.measures.verdicts.outcomes import QUALIFIERS, VERDICTS
+from ...engine.measures.verdicts.outcomes import PLACEMENTS, QUALIFIERS, VERDICTS
 from ...engine.measures.verdicts.table import TESTS
 from ..widgets.menus import Command, Entry
 from .base import Dialog
@@ -65,8 +65,11 @@ class GuideDialog(Dialog):
                 question: {entry.title: entry.help for entry in VIEWS.values() if entry.question == question}
                 for question in dict.fromkeys(entry.question for entry in VIEWS.values())
             },
-            "Tests": {test.title: f"{test.question} The {test.statistic}, against {test.null}." for test in TESTS.values()},
+            "Tests": {
+                test.title: f"{test.question} The {test.statistic}, against {test.null}." for test in TESTS.values()
+            },
             "Verdicts": {f"{meaning.sign} {name}": meaning.text for name, meaning in VERDICTS.items()},
+            "Places in the tree": {f"{meaning.sign} {name}": meaning.text for name, meaning in PLACEMENTS.items()},
             "Qualifiers (◕)": QUALIFIERS,
             "Controls": {entry.title: entry.help for entry in CONTROLS.values()},
             "Sources of a direction": {entry.title: entry.help for entry in SOURCES.values()},

@@ -4,11 +4,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from ...engine.concepts.figures import Limits
 from ...engine.scenes.hits import Hit
-from ...engine.scenes.viewport import panel_limits
+from ...engine.scenes.viewport import column_widths, panel_limits
 from ..document import Document
 from ..widgets.style import label
 from .legend import Legend
@@ -68,6 +69,7 @@ class Canvas(QWidget):
         for panel, view, title in zip(scene.panels, self.panels, self._titles):
             title.setText(panel.title)
             view.show_panel(panel)
+        self._share_width()
         self._apply_pose()
         self.legend.show_scene(scene)
 
@@ -83,8 +85,15 @@ class Canvas(QWidget):
                 if index < count:
                     self._grid.addWidget(widget, 2 * row + offset, column)
                     self._grid.setRowStretch(2 * row + offset, offset)
-                    self._grid.setColumnStretch(column, 1)
                 widget.setVisible(index < count)
+
+    def _share_width(self) -> None:
+        scene = self._document.scene
+        for column, width in enumerate(column_widths(scene, min(scene.columns, len(scene.panels)), self.width())):
+            self._grid.setColumnStretch(column, round(width))
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self._share_width()
 
     def _apply_pose(self) -> None:
         scene, figure = self._document.scene, self._document.figure

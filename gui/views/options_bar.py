@@ -39,10 +39,10 @@ class OptionsBar(QWidget):
         self._holders: dict[str, tuple[Option, QWidget]] = {}
         self._tick_widgets: list[QWidget] = []
         self._beside = _titled("Beside", beside)
-        self.more = QToolButton(objectName="link", text="More options", checkable=True)
+        self.more = QToolButton(self, objectName="link", text="More options", checkable=True)
+        """The view area sets it beside the answer."""
         self.more.toggled.connect(self._show_scene)
-        for kept in (self._beside, self.more):
-            self._flow.addWidget(kept)
+        self._flow.addWidget(self._beside)
         document.scene_changed.connect(self._show_scene)
         self._show_scene()
 
@@ -54,13 +54,13 @@ class OptionsBar(QWidget):
             [self._holders[option.key][1] for option in scene.options if option.advanced == wanted]
             for wanted in (False, True)
         )
-        self._flow.arrange([*self._tick_widgets, *usual, self._beside, self.more, *advanced])
+        self._flow.arrange([*self._tick_widgets, *usual, self._beside, *advanced])
         for holder in (*usual, *advanced):
             holder.setVisible(holder in usual or self.more.isChecked())
         self._beside.setVisible(bool(scene.uses_beside))
         self.more.setVisible(bool(advanced))
         self.more.setText("Fewer options" if self.more.isChecked() else "More options")
-        self.setVisible(bool(scene.options or scene.ticks or scene.uses_beside))
+        self.setVisible(bool(usual or scene.ticks or scene.uses_beside or (advanced and self.more.isChecked())))
 
     def _show_options(self, options: Sequence[Option]) -> None:
         """An editor lives on while its choices stay the same, so that a slider can be dragged and a prompt typed."""

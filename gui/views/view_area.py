@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from ...engine.scenes.labels import LINE_HEIGHT
 from ..document import Document
@@ -90,7 +90,9 @@ class ViewArea(QWidget):
         body.addWidget(self.sentence)
         head = QVBoxLayout()
         head.setContentsMargins(12, 9, 12, 0)
-        head.addWidget(self.answer)
+        head.addLayout(top := QHBoxLayout())
+        top.addWidget(self.answer, 1)
+        top.addWidget(self.options.more, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
         head.addWidget(self.options)
         inside = QVBoxLayout(sheet := QFrame(objectName="sheet"))
         inside.setContentsMargins(0, 0, 0, 0)
@@ -137,7 +139,7 @@ class ViewArea(QWidget):
         scene = self._document.scene
         height = max(300, self._split.height())
         rows = self.table.wanted_height()
-        most = 0.26 if scene.passages or any(panel.square for panel in scene.panels) else 0.55
+        most = 0.26 if scene.passages or any(panel.square for panel in scene.panels) else 0.45
         named = max((len(panel.y.ticks or ()) for panel in scene.panels), default=0) * LINE_HEIGHT + 100
         table = min(rows, int(height * most), max(height - named, height // 4)) * scene.table.shown
         passages = int((height - table) * (0.5 if len(scene.passages) == 1 else 0.6)) * bool(scene.passages)

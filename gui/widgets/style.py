@@ -67,7 +67,7 @@ def use_theme(name: str) -> None:
         #views QToolButton::menu-indicator, QToolBar QToolButton::menu-indicator {{ width: 0; }}
         #question {{ color: {chosen.muted}; font-size: 11px; padding-left: 5px; }}
         #divider {{ background: {chosen.grid}; }}
-        #answer {{ font-size: 15px; font-weight: 600; }}
+        #answer {{ font-size: 14px; font-weight: 600; }}
         #answer:disabled {{ color: {chosen.muted}; }}
         #passages, #passages > QWidget > QWidget {{ background: {chosen.ground}; border: 0; }}
         #passage {{ background: {chosen.window}; border-radius: 5px; }}
