@@ -152,6 +152,7 @@ def command_table(parts: Parts) -> dict[str, list[Entry]]:
                 None,
                 Command("Results…", exports.results, "Ctrl+Shift+E"),
                 Command("Direction…", exports.direction),
+                Command("Steering vector…", exports.steering_vector),
                 Command("Copy a methods paragraph", exports.copy_methods),
             ]
         ),

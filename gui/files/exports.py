@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
@@ -17,11 +18,13 @@ from ...engine.base.task import Task
 from ...engine.concepts.figures import Figure
 from ...engine.scenes.scene import Scene
 from ..dialogs.asking import Button, ask, ask_folder, ask_save_path
+from ..dialogs.snippet import SnippetDialog
 from ..document import Document
 from ..work.background import Background
 
 if TYPE_CHECKING:
     from ...engine.measures.analysis import Analysis
+    from ...engine.measures.study import Study
     from ...engine.measures.views.results import Measured
     from ...engine.session import Session
 
@@ -82,25 +85,40 @@ class Exports(QObject):
         return self._document.figure.name or f"{self._document.project.name} {self._document.figure.view}"
 
     def _run(self, path: Path, write: Callable[[Task, bool], object], force: bool = False) -> None:
-        """The file dialog asks only about a name. If more than an output would be lost, this asks again."""
+        """The file dialog asks only about a name. If more than an output would be lost, this asks again.
 
-        def attempt(task: Task) -> str | None:
+        `write` may return the lines of code that use the file, which are then shown.
+        """
+
+        def attempt(task: Task) -> object:
             try:
-                write(task, force)
+                return write(task, force)
             except WouldReplace as refusal:
-                return refusal.loss
-            return None
+                return refusal
 
-        def finish(loss: str | None) -> None:
-            if loss is None:
-                self.done.emit(f"Saved {path}")
-            elif (
-                ask(self._window, loss, Button.Yes | Button.Cancel, Button.Cancel, {Button.Yes: "Replace"})
-                == Button.Yes
-            ):
-                self._run(path, write, force=True)
+        def finish(outcome: object) -> None:
+            if isinstance(outcome, WouldReplace):
+                buttons, titles = Button.Yes | Button.Cancel, {Button.Yes: "Replace"}
+                if ask(self._window, outcome.loss, buttons, Button.Cancel, titles) == Button.Yes:
+                    self._run(path, write, force=True)
+                return
+            self.done.emit(f"Saved {path}")
+            if isinstance(outcome, str):
+                SnippetDialog(self._window, "Using the vector", f"Saved {path.name}. To apply it:", outcome).show()
 
         self._background.export(path, attempt, finish)
+
+    def _write_from_view(self, path: Path, save: Callable[["Study", Any, bool], object]) -> None:
+        """`save` gets the study, the options of the view in sight, and whether it may replace a project."""
+        project, figure = self._document.project, self._document.current_figure()
+
+        def write(session: "Session", task: Task, force: bool) -> object:
+            from ...engine.views import OpenView
+
+            study = session.study(project, task)
+            return save(study, OpenView(study, figure, strict=False).form.fill(), force)
+
+        self._run(path, lambda task, force: self._background.compute(lambda session: write(session, task, force), task))
 
     def figure(self) -> None:
         from ..dialogs.export import ExportDialog
@@ -169,38 +187,40 @@ class Exports(QObject):
         self._run(path, write)
 
     def direction(self) -> None:
-        if self._document.figure.view not in ("directions", "steering"):
+        if self._document.figure.view == "steering":
+            self.steering_vector()
+        elif self._document.figure.view != "directions":
             self._document.show_view("directions")
             self.done.emit("Click the row of the direction that you want, and export again")
         elif path := ask_save_path(self._window, "Export the direction", self._name(), "safetensors", _SAFETENSORS):
-            project, figure = self._document.project, self._document.current_figure()
+            self._write_from_view(path, lambda study, options, force: options.direction(study).save(path, force))
 
-            def write(task: Task, force: bool) -> None:
-                from ...engine.views import OpenView
+    def steering_vector(self) -> None:
+        kinds = "A control vector for llama.cpp (*.gguf);;Safetensors, for transformers (*.safetensors)"
+        if self._document.figure.view != "steering":
+            self._document.show_view("steering")
+            self.done.emit("Set the steering that you want, and export again")
+        elif path := ask_save_path(self._window, "Export the steering vector", self._name(), "gguf", kinds):
+            self.write_steering_vector(path)
 
-                def save(session: "Session") -> None:
-                    study = session.study(project, task)
-                    OpenView(study, figure, strict=False).form.fill().direction(study).save(path, force)
+    def write_steering_vector(self, path: Path) -> None:
+        def save(study: "Study", options: Any, force: bool) -> str:
+            from ...engine.measures.views.steering import export
 
-                self._background.compute(save, task)
+            return export(study, options, path, force)
 
-            self._run(path, write)
+        self._write_from_view(path, save)
 
     def value_direction(self, name: str) -> None:
         """The direction along which the selected concept's value `name` rises."""
-        project, figure = self._document.project, self._document.current_figure()
 
-        def write(path: Path, session: "Session", task: Task, force: bool) -> None:
+        def save(path: Path, study: "Study", options: Any, force: bool) -> None:
             from ...engine.measures.shapes.ends import fitted_direction
 
-            study, log = session.study(project, task), figure.options.get("log") == "yes"
-            fitted_direction(study, str(figure.selection), name, log).save(path, force)
+            fitted_direction(study, options.selection, name, options.log).save(path, force)
 
         if path := ask_save_path(self._window, "Export the direction", name, "safetensors", _SAFETENSORS):
-            self._run(
-                path,
-                lambda task, force: self._background.compute(lambda session: write(path, session, task, force), task),
-            )
+            self._write_from_view(path, partial(save, path))
 
     def copy_methods(self) -> None:
         findings = self._findings(words=False)
@@ -230,10 +250,14 @@ class Exports(QObject):
         document.pose(name=name)
         scene, figure = document.scene, document.current_figure()
         used = {option.key: option.value for option in scene.options}
-        if scene.table.current and scene.table.current.action == "option":
-            used[scene.table.current.key] = scene.table.current.value
-        settled = {"options": used, "concepts": tuple(tick.id for tick in scene.ticks if tick.ticked)}
-        figure = figure.model_copy(update=settled) if document.scene_is_current and scene.has_picture else figure
+        if document.scene_is_current and scene.has_picture:
+            declared = VIEWS[figure.view].measuring().Options.declared().values()
+            clicked = {option.key for option in declared if option.kind == "click"}
+            used |= {key: value for key, value in figure.options.items() if key in clicked}
+            if scene.table.current and scene.table.current.action == "option":
+                used[scene.table.current.key] = scene.table.current.value
+            ticked = tuple(tick.id for tick in scene.ticks if tick.ticked)
+            figure = figure.model_copy(update={"options": used, "concepts": ticked})
         figures = {saved.name: saved for saved in document.project.figures} | {name: figure}
         document.change("Save a figure", replace(document.project, figures=tuple(figures.values())))
 

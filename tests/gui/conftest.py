@@ -28,6 +28,8 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
 
         window.settle = settle
         window.settle()
+        window.document.select("animal")
+        window.settle()
         window.document.undo_stack.clear()
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)

@@ -27,7 +27,7 @@ def test_undo_restores_and_saving_changes_nothing(window, tmp_path, dice, steps)
     model.sync({concept.id for concept in document.hierarchy})
     assert listed(rows_shown(model)) == expected(None)
     edited = document.project
-    edited.save(tmp_path / "p.json")
+    edited.save(tmp_path / "p.json", force=True)
     assert open_project(tmp_path / "p.json") == edited
     document.undo_stack.setIndex(0)
     assert document.project == start

@@ -10,8 +10,7 @@ from random_edits import random_edit
 
 from conceptlens.engine import Session
 from conceptlens.engine.base.registry import CONTROLS, VIEWS
-
-MATRIX_VIEWS = [view for view in VIEWS if view not in ("compare", "steering")]
+from conceptlens.engine.scenes.scene import Pick
 
 
 def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):
@@ -22,12 +21,25 @@ def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):
             option = dice.choice(choices)
             document.set_option(option.key, dice.choice(option.choices)[0])
 
+    def click_in_the_scene():
+        scene = document.scene
+        picks = [pick for panel in scene.panels for mark in panel.marks for pick in getattr(mark, "picks", ())[:3]]
+        picks += [*(row.pick for row in scene.table.rows[:3] if row.pick), *(button.does for button in scene.buttons)]
+        if picks := [pick for pick in picks if not isinstance(pick, Pick) or pick.action not in ("export", "space")]:
+            document.follow(dice.choice(picks))
+
+    def export():
+        if document.figure.view == "steering" and dice.random() < 0.5:
+            window.exports.write_steering_vector(tmp_path / dice.choice(["v.gguf", "v.safetensors"]))
+        else:
+            window.exports.write_figure(tmp_path / dice.choice(["f.csv", "f.svg", "f.json", "f.h5"]))
+
     actions = {
         lambda: random_edit(document, dice): 30,
         document.undo_stack.undo: 26,
         document.undo_stack.redo: 4,
         lambda: document.select(dice.choice([*document.hierarchy.order, "absent"])): 12,
-        lambda: document.show_view(dice.choice(MATRIX_VIEWS)): 12,
+        lambda: document.show_view(dice.choice(list(VIEWS))): 12,
         lambda: document.configure(model=dice.choice([planted, planted, tiny_llama])): 2,
         lambda: document.configure(control=dice.choice(list(CONTROLS))): 2,
         lambda: document.adjust(beside=dice.choice(["", "project:nonsense", "product:euclidean"])): 2,
@@ -35,7 +47,8 @@ def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):
         lambda: window.concepts.nudge(dice.choice(["up", "down", "in", "out"])): 3,
         change_an_option: 3,
         window.background.cancel: 3,
-        lambda: window.exports.write_figure(tmp_path / dice.choice(["f.csv", "f.csv", "f.svg"])): 1,
+        click_in_the_scene: 4,
+        export: 1.5,
         lambda: window.exports.write_results(tmp_path / "r.h5"): 0.5,
     }
     held = []
@@ -43,6 +56,7 @@ def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):
         dice.choices(list(actions), list(actions.values()))[0]()
         qtbot.wait(dice.choice([1, 1, 1, 30]))
         if step % 1000 == 999:
+            document.show_view("verdicts")
             window.background.refresh()
             window.settle()
             fresh, shown = Session("cpu").analyse(document.project), document.analysis

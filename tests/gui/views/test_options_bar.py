@@ -1,5 +1,6 @@
 """A view's options."""
 
+import pytest
 from gui_steps import show
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
@@ -9,7 +10,7 @@ def test_ticks_choose_the_simplex_and_the_cameras_are_linked(qtbot, window):
     show(window, "simplex")
     next(box for box in window.view.options.boxes.values() if not box.isChecked()).click()
     window.settle()
-    assert "tetrahedron" in window.view.sentence.text()
+    assert "tetrahedron" in window.view.answer.text.text()
     left, right = window.view.canvas.panels[:2]
     start = left._pose
     for key in (Qt.Key.Key_Left, Qt.Key.Key_Plus):
@@ -22,7 +23,7 @@ def test_ticks_choose_the_simplex_and_the_cameras_are_linked(qtbot, window):
 def test_the_slider_steers(open_window, tiny_llama):
     window = open_window("emotions", model=tiny_llama)
     show(window, "steering")
-    window.view.options.editors["held-out"].click()
     window.view.options.findChild(QSlider).setValue(-20)
     window.settle()
-    assert "α = -2" in window.view.sentence.text() and "joy by −" in window.view.sentence.text()
+    assert float(window.document.figure.options["strength"]) == pytest.approx(-2)
+    assert "α = -" in window.view.sentence.text() and window.view.passages.cards

@@ -14,7 +14,7 @@ def test_the_verdicts_sort_and_a_row_selects_its_concept(qtbot, window):
     )
     window.settle()
     assert window.concepts.tree.links() == [("animal", "bird")]
-    assert window.view.sentence.text().startswith("bird: Its words share")
+    assert "bird: Its words share" in window.view.sentence.text()
 
 
 def test_a_row_of_relations_opens_its_plot(qtbot, window):
@@ -29,6 +29,6 @@ def test_sorting_the_edges_puts_the_weakest_first_and_the_untested_last(window):
     table = window.view.table
     window.document.edit("Move", lambda hierarchy: edits.move(hierarchy, [("animal", "fish")], "plant"))
     window.settle()
-    table.sortByColumn(4, Qt.SortOrder.AscendingOrder)
+    table.sortByColumn(window.document.scene.table.columns.index("Related"), Qt.SortOrder.AscendingOrder)
     names = [table.model().index(row, 0).data() for row in range(table.model().rowCount())]
     assert (names[0], names[-1]) == ("fish", "organism")

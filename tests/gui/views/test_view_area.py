@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel
 
 from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.scenes.scene import Heatmap
 from conceptlens.gui.widgets.style import use_theme
 
 
@@ -36,12 +37,15 @@ def test_an_axis_shows_small_numbers_unscaled(window):
 
 
 def test_a_layer_is_one_click_away_and_a_cell_opens_its_space(open_window, tiny_llama):
-    window = open_window("animals", model=tiny_llama)
+    window = open_window("animals", model=tiny_llama, background=tuple(toys.ordinary_words()[::4]))
     assert window.words.offer.isVisible()
     window.words.offer.click()
     window.settle()
     assert window.document.analysis.left_out == 0 and window.pickers.space.currentText() == "Layer 1"
-    window.document.follow(show(window, "compare").panels[1].marks[0].picks[3])
+    for run in (button for button in show(window, "compare").buttons if button.does.key == "run"):
+        window.document.follow(run.does)
+    grid = next(mark for panel in show(window, "compare").panels for mark in panel.marks if isinstance(mark, Heatmap))
+    window.document.follow(grid.picks[-1])
     window.settle()
     assert window.document.analysis.space.layer == 3
 
