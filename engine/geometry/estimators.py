@@ -16,6 +16,10 @@ from .linalg import conjugate_gradients, gram, precise, unit
 
 MIN_TOKENS = 3
 _MOST_BATCHED_TOKENS = 500
+_HARDEST_ITERATED = 200
+"""A bound on the condition number, past which iteration in float32 would keep fewer than five digits."""
+MOST_POOLED_ROWS = 8000
+"""The products between so many take 256 MB."""
 
 
 class _Scatter(NamedTuple):
@@ -42,10 +46,13 @@ def lda(rows: Tensor, sets: Sets) -> Tensor:
     means = mean(rows, sets)
     directions = torch.empty_like(means)
     most, scatter = min(rows.shape[1], _MOST_BATCHED_TOKENS), None
-    if few := [index for index, members in enumerate(sets) if len(members) <= most]:
+    if pooled := _draws_from_a_pool(sets, rows.shape[1]):
+        directions[pooled] = _solve_in_pool(rows, [sets[index] for index in pooled])
+    others = sorted(set(range(len(sets))).difference(pooled))
+    if few := [index for index in others if len(sets[index]) <= most]:
         directions[few] = _solve_among_tokens(rows, [sets[index] for index in few])
-    for index, members in enumerate(sets):
-        if len(members) > most:
+    for index in others:
+        if len(members := sets[index]) > most:
             centred = rows.index_select(0, torch.as_tensor(members, device=rows.device)).sub_(means[index])
             if len(members) < rows.shape[1]:
                 products = gram(centred)
@@ -107,7 +114,7 @@ def _solve_among_tokens(rows: Tensor, sets: Sets) -> Tensor:
     used, local = renumbered(sets)
     ids = torch.as_tensor(used, device=rows.device)
     # A control's draws reuse the same few rows, so one product serves them all.
-    shared = gram(rows[ids]) if len(used) ** 2 < min(sum(len(s) ** 2 for s in sets), 64_000_000) else None
+    shared = gram(rows[ids]) if len(used) ** 2 < min(sum(len(s) ** 2 for s in sets), MOST_POOLED_ROWS**2) else None
     width = rows.shape[1] if shared is None else len(used)
     directions = rows.new_empty(len(sets), rows.shape[1])
     for batch in like_sized(sets, lambda size: size * width, rows.device):
@@ -123,6 +130,60 @@ def _solve_among_tokens(rows: Tensor, sets: Sets) -> Tensor:
         weights = _token_weights(precise(products), precise(present), rows.shape[1]).to(rows)
         directions[batch] = torch.nn.functional.embedding_bag(members, rows, per_sample_weights=weights, mode="sum")
     return directions
+
+
+def _draws_from_a_pool(sets: Sets, width: int) -> list[int]:
+    """The sets that are too large to factorise quickly, if they are many and use the same rows again and again."""
+    large = [index for index, members in enumerate(sets) if 100 < len(members) < width]
+    if len(large) <= 50:
+        return []
+    pool = len(np.unique(np.concatenate([sets[index] for index in large])))
+    return large if pool <= MOST_POOLED_ROWS and 2 * pool**2 < sum(len(sets[index]) ** 2 for index in large) else []
+
+
+def _solve_in_pool(rows: Tensor, sets: Sets) -> Tensor:
+    """As `_solve_among_tokens`, but by iteration, on blocks of the pool's products that are never centred or copied."""
+    used, local = renumbered(sets)
+    pool = torch.nn.functional.pad(rows[torch.as_tensor(used, device=rows.device)], (0, 0, 0, 1))  # padding is zero
+    shared, weights = gram(pool), rows.new_zeros(len(sets), len(pool))
+    batches, widest = list(like_sized(local, lambda size: 2 * size**2, rows.device)), max(map(len, sets))
+    # Fresh memory for each block would cost as much as filling it.
+    strips, blocks = rows.new_empty(widest, len(pool)), rows.new_empty(max(map(len, batches)) * widest**2)
+    for batch in batches:
+        places, present = padded([local[index] for index in batch], rows.device)
+        places, size = places.masked_fill(~present, len(used)), places.shape[1]
+        products = blocks[: len(batch) * size**2].view(-1, size, size)
+        for block, own in zip(products, places):
+            torch.gather(torch.index_select(shared, 0, own, out=strips[:size]), 1, own.expand_as(block), out=block)
+        own_weights = _iterated_weights(products, present.to(rows), rows.shape[1])
+        weights[batch] = weights[batch].scatter_add(1, places, own_weights)
+    return weights @ pool
+
+
+def _iterated_weights(products: Tensor, present: Tensor, width: int) -> Tensor:
+    """What `_token_weights` gives, for products that are zero at the padding."""
+    count = present.sum(1, keepdim=True)
+    share = present / count
+
+    def centred(values: Tensor) -> Tensor:
+        return (values - (values * share).sum(1, keepdim=True)) * present
+
+    def times(vectors: Tensor) -> Tensor:
+        return (vectors[:, None] @ products)[:, 0]
+
+    with_mean = times(share)
+    sizes, means, mask = precise(count[:, 0]), precise(with_mean), precise(present)
+    mean_square = means.sum(1) / sizes
+    norms = (precise(products.diagonal(dim1=1, dim2=2)) - 2 * means + mean_square[:, None]) * mask
+    squares = precise(torch.linalg.vector_norm(products, dim=2)).square().sum(1)
+    frobenius = squares - 2 * sizes * means.square().sum(1) + (sizes * mean_square).square()
+    ridge = _ridge(norms, frobenius, sizes, width, mean_square).to(products)[:, None]
+    if (squares.sqrt().to(ridge) > _HARDEST_ITERATED * ridge[:, 0]).any():
+        return _token_weights(precise(products), mask, width).to(products)
+    solved = conjugate_gradients(
+        lambda vectors: vectors + centred(times(vectors)) / ridge, centred(with_mean) / ridge, 1e-6
+    )
+    return share - centred(solved)
 
 
 def _token_weights(products: Tensor, present: Tensor, width: int) -> Tensor:

@@ -53,18 +53,22 @@ def symmetric_power(values: Tensor, axes: Tensor, power: float) -> Tensor:
     return gram(axes.float() * (values ** (power / 2)).float())
 
 
-def conjugate_gradients(system: Callable[[Tensor], Tensor], target: Tensor) -> Tensor:
-    """The x with system(x) = target to four digits or more, for a positive definite system."""
+def conjugate_gradients(system: Callable[[Tensor], Tensor], target: Tensor, tolerance: float = 3e-5) -> Tensor:
+    """The x with system(x) = target, for a positive definite system, or for each of a batch of them."""
+
+    def dot(one: Tensor, other: Tensor) -> Tensor:
+        return one @ other if one.ndim == 1 else (one * other).sum(-1, keepdim=True)
+
     solution, residual, direction = torch.zeros_like(target), target.clone(), target.clone()
-    size = first = residual @ residual
-    for step in range(10 * len(target)):
-        if step % 4 == 0 and size <= 1e-9 * first:  # looking makes a GPU wait
+    size = first = dot(residual, residual)
+    for step in range(10 * target.shape[-1]):
+        if step % 4 == 0 and (size <= tolerance**2 * first).all():  # looking makes a GPU wait
             break
         image = system(direction)
-        length = size / (direction @ image).clamp_min(1e-37)
+        length = size / dot(direction, image).clamp_min(1e-37)
         solution += length * direction
         residual -= length * image
-        size, previous = residual @ residual, size
+        size, previous = dot(residual, residual), size
         direction = residual + size / previous.clamp_min(1e-37) * direction
     return solution
 

@@ -17,7 +17,7 @@ from ..concepts.colours import with_colours
 from ..concepts.hierarchy import Hierarchy
 from ..concepts.project import Project
 from ..concepts.words import Match, Merged, Word, merge_variants, split_words, tokens_of, units_of
-from ..geometry.estimators import MIN_TOKENS, estimator_named
+from ..geometry.estimators import MIN_TOKENS, MOST_POOLED_ROWS, estimator_named
 from ..models.locate import local_path
 from ..models.matrix_file import is_matrix, label_files
 from ..spaces.opener import Opener
@@ -44,8 +44,8 @@ def _steps(token_sets: Sequence[Sequence[int]], width: int) -> list[list[int]]:
     usable = sorted((i for i, ids in enumerate(token_sets) if len(ids) >= MIN_TOKENS), key=lambda i: len(token_sets[i]))
     small = [index for index in usable if len(token_sets[index]) < width]
     # Many draws of a few rows are cheap, and quickest together.
-    few_rows = len(usable) > 50 and len(set().union(*token_sets)) < _TOKENS_A_STEP / 4
-    steps = np.cumsum([len(token_sets[index]) for index in small]) // (_TOKENS_A_STEP * (5 if few_rows else 1))
+    few_rows = len(usable) > 50 and len(set().union(*token_sets)) <= MOST_POOLED_ROWS
+    steps = np.cumsum([len(token_sets[index]) for index in small]) // (_TOKENS_A_STEP * (20 if few_rows else 1))
     batches = [[small[place] for place in np.flatnonzero(steps == step)] for step in np.unique(steps)]
     chains: list[list[int]] = []
     for index in usable[len(small) :]:

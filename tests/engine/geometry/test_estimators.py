@@ -74,3 +74,17 @@ def test_the_probe_equals_scikit_learn(few, many, width, apart):
         torch.cat([positive, negative]).double(), [1] * few + [0] * many
     )
     assert np.allclose(probes.logistic_probe(positive, negative), fitted.coef_[0], atol=1e-3)
+
+
+@pytest.mark.parametrize("clumps", [0, 4])
+def test_lda_for_many_draws_from_one_pool(clumps, monkeypatch):
+    table = torch.randn(300, 160, generator=torch.Generator().manual_seed(0)) * torch.linspace(0.3, 2, 160) + 0.1
+    if clumps:  # which leave little shrinkage, and so a system too hard for iteration
+        table += 2 * rows(clumps, 160, 1).repeat(300 // clumps, 1)
+    else:
+        monkeypatch.delattr(estimators, "_token_weights")
+    sets = [np.random.default_rng(at).permutation(300)[: 101 + at % 50] for at in range(60)]
+    monkeypatch.delattr(estimators, "_solve_among_tokens")
+    for vector, members in list(zip(estimators.lda(table, sets), sets))[::7]:
+        expected = naive_lda(table[members])
+        assert np.linalg.norm(vector.numpy() - expected) < 1e-4 * np.linalg.norm(expected)
