@@ -1,11 +1,11 @@
 """A project, and its JSON file."""
 
-import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Discriminator, Field, StrictInt, Tag, ValidationError
+from pydantic_core import to_json
 
 from ..base.errors import InputError
 from ..base.files import user_path, write_bytes
@@ -59,7 +59,7 @@ class Project:
         return self.with_settings(model=model, revision=commit) if commit else self
 
     def to_json(self, indent: int | None = 1) -> str:
-        """Stable in order, with one word a line, so that an edit makes a small diff. With no indent it is quicker."""
+        """Stable in order, with one word a line, so that an edit makes a small diff."""
         saved = {
             "format": FORMAT,
             "name": self.name,
@@ -70,7 +70,7 @@ class Project:
             "concepts": [_concept_data(concept) for concept in self.hierarchy],
         }
         kept = {key: value for key, value in saved.items() if value or key in ("name", "concepts")}
-        return json.dumps(kept, indent=indent, ensure_ascii=False) + "\n"
+        return to_json(kept, indent=indent).decode() + "\n"
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """With `force` it may replace another project, or an earlier state of itself."""

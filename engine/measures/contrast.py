@@ -68,13 +68,12 @@ class Contrast:
 
     def scores_between(self, products: Tensor, first: Tensor, second: Tensor) -> Tensor:
         """The same for each row of these masks of the two sides."""
-        across, groups = (
-            products * torch.as_tensor(self.apart).to(products),
-            torch.as_tensor(self.groups).to(first.device),
-        )
+        apart = torch.as_tensor(self.apart).to(products)
+        across, groups = products * apart, torch.as_tensor(self.groups, device=products.device)
 
         def mean_products(side: Tensor) -> Tensor:
-            in_group = torch.zeros_like(side).index_add_(1, groups, side)[:, groups]
+            alone = self.groups[-1] == len(self.groups) - 1
+            in_group = side if alone else torch.zeros_like(side).index_add_(1, groups, side)[:, groups]
             return side @ across / (side.sum(1, keepdim=True) - in_group).clamp_min(1)
 
         return mean_products(first) - mean_products(second)

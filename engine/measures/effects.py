@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..base.memory import Owner, remembered
 from ..base.seeds import generator
 from ..concepts.words import Word, units_of
 from ..geometry.linalg import gram
@@ -64,7 +65,7 @@ class Effect(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
+class Blocks(Owner):
     of: Mapping[str, int]
     """By label. A group, and the forms of one word, share a block, and each concept is spread over the blocks."""
 
@@ -93,6 +94,17 @@ def cohens_d(scores: Tensor, first: Tensor, second: Tensor) -> Tensor:
     return (means[0] - means[1]) / (squares / (counts[0] + counts[1] - 2)).sqrt().clamp_min(1e-6)
 
 
+@remembered
+def _masks(contrast: Contrast, blocks: Blocks, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The even blocks, and then each side: as it is, under each deal, without each block, and in the even blocks."""
+    block = np.array([blocks.of.get(word.text, at % BLOCKS) for at, word in enumerate(contrast.words)])
+    even = block % 2 == 0
+    deals = contrast.deals(_DRAWS, generator(seed, "separation"))
+    kept = np.vstack([np.ones(deals.shape, bool), block != np.arange(BLOCKS)[:, None], even])
+    labels = np.vstack([deals, np.tile(contrast.first, (BLOCKS + 1, 1))])
+    return even, labels & kept, ~labels & kept
+
+
 def separation(study: Study, contrast: Contrast, blocks: Blocks) -> Effect:
     """d′ between the two sides' held-out scores. The interval is a jackknife that refits without each block.
 
@@ -101,14 +113,14 @@ def separation(study: Study, contrast: Contrast, blocks: Blocks) -> Effect:
     if not contrast.testable:
         return Effect()
     products = gram(study.space.word_vectors(contrast.words))
-    block = np.array([blocks.of.get(word.text, at % BLOCKS) for at, word in enumerate(contrast.words)])
-    even = block % 2 == 0
-    deals = contrast.deals(_DRAWS, generator(study.settings.seed, "separation"))
-    kept = np.vstack([np.ones(deals.shape, bool), block != np.arange(BLOCKS)[:, None], even])
-    labels = np.vstack([deals, np.tile(contrast.first, (BLOCKS + 1, 1))])
-    first, second, odd = (torch.as_tensor(m).to(products) for m in (labels & kept, ~labels & kept, ~even))
+    even, *masks = _masks(contrast, blocks, study.settings.seed)
+    first, second = (torch.as_tensor(mask).to(products) for mask in masks)
+    odd = torch.as_tensor(np.flatnonzero(~even), device=products.device)
     scores = contrast.scores_between(products, first, second)
-    whole, scoring = (cohens_d(scores, first * part, second * part).clamp_min(0).cpu().numpy() for part in (1, odd))
+    whole, scoring = (
+        cohens_d(scores[:, part], first[:, part], second[:, part]).clamp_min(0).cpu().numpy()
+        for part in (slice(None), odd)
+    )
 
     def score(effects: np.ndarray) -> Score:
         null, left_out = effects[1 : _DRAWS + 1], effects[_DRAWS + 1 : -1]

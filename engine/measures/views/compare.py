@@ -47,7 +47,7 @@ class Options(ViewOptions):
     with_: str = option("With", "A second model, lined up by relative depth.", kind="choice")
     models: str = option("More models", "Hub ids or folders, with commas between.", advanced=True)
     revisions: str = option("Revisions", "Branches, tags or commits, with commas between.")
-    every: bool = option("Every layer", "Otherwise nine, evenly spaced.", False)
+    every: bool = option("Every layer", "Otherwise nine, evenly spaced.", False, advanced=True)
     shared: bool = option("Shared words only", "Use only the words that every space can read.", True, advanced=True)
     file: str = option("File", "The HDF5 file that `conceptlens sweep` wrote.", kind="file")
     project: str = option("Project", "Which of the sweep's projects.", kind="choice")

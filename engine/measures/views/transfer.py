@@ -67,18 +67,21 @@ class Options(ViewOptions):
         if other is None:
             examples = [each for each in _offered(study.reads_texts) if read_project(each).name != study.project.name]
             raise NothingToShow(
-                "Choose a second list to score, with the option “to”.", Transfer(offered=tuple(examples))
+                f"Choose a second list to score{', with the option “to”' * form.strict}.",
+                Transfer(offered=tuple(examples)),
             )
         if not (names := {id: other.hierarchy[id].name for id in _contrasted(other)}):
             raise NothingToShow(f"{other.name} needs two sibling concepts, such as true and false.")
         if not form.choose("as_", {"": "Choose…", **names}, counterpart(name, other)):
             listed = ", ".join(list(names.values())[:8])
-            raise NothingToShow(f"{other.name} has no concept named {name}. With “as”, choose one of: {listed}.")
+            raise NothingToShow(
+                f"{other.name} has no concept named {name}. With “as”, choose its counterpart: {listed}."
+            )
 
 
 def _offered(texts: bool) -> list[str]:
     shipped = [name for name in example_names() if not name.startswith("wordnet")]
-    return [name for name in shipped if texts and read_project(name).reads_texts]
+    return [name for name in sorted(shipped, key=len) if texts and read_project(name).reads_texts]
 
 
 class Scored(NamedTuple):
