@@ -15,7 +15,7 @@ from ..geometry.linalg import gram
 from .contrast import Contrast
 from .study import Study, merged_words
 from .verdicts.background import background_of
-from .verdicts.table import LEAST_WORDS, TESTS
+from .verdicts.table import TESTS
 
 BLOCKS = 20
 """The examples fall into so many blocks. The even ones choose a layer, and the odd ones score it."""
@@ -152,8 +152,8 @@ def _tested(study: Study, ids: Sequence[str], name: str) -> list[Score]:
         key = {"concept": id, "edge": (next(iter(study.hierarchy[id].parents), None), id), "tree": None}[test.unit]
         if (outcome := found[key].outcome if key in found else None) is None:
             scores.append(UNTESTED)
-        elif len(outcome.null) < LEAST_WORDS:
-            scores.append(Score.around(outcome.effect, np.nan, np.nan))
+        elif outcome.error is not None:
+            scores.append(Score.around(outcome.effect, 1.645 * outcome.error, 1.96 * outcome.error))
         else:
             scores.append(Score.around(outcome.observed, np.quantile(outcome.null, 0.95), 1.96 * outcome.null.std()))
     return scores

@@ -17,6 +17,7 @@ from ..spaces.opener import Opener
 from .comparison import at_layers, space_name
 from .effects import Blocks, Effect, Score, effects
 from .study import Study
+from .verdicts.table import TESTS
 
 MOST_TEXTS = 500
 """Of each concept. Every layer's states are held at once, and an effect uses no more than these."""
@@ -109,7 +110,7 @@ class Question(NamedTuple):
 
     @property
     def needs_background(self) -> bool:
-        return self.effect in ("coherent", "related")
+        return self.effect in TESTS and TESTS[self.effect].needs_words
 
 
 def profile(

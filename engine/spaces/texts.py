@@ -44,7 +44,9 @@ def standardising(states: Tensor) -> Whitening:
     spread = (states - mean).square().mean(0).nan_to_num().sqrt()
     floor = _ROUNDING * mean.square().mean().sqrt().clamp_min(1e-20)
     if not (spread > floor).any():
-        return Whitening(mean, 0, torch.diag(torch.zeros_like(mean)), torch.diag(spread), of_states=True)
+        return Whitening(
+            mean, len(mean), torch.diag(0 * spread), torch.diag(spread), of_states=True
+        )  # all are one point
     scale = spread.maximum(floor)
     return Whitening(mean, len(mean), torch.diag(1 / scale), torch.diag(scale), of_states=True)
 

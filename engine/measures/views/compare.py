@@ -49,7 +49,7 @@ class Options(ViewOptions):
     revisions: str = option("Revisions", "Branches, tags or commits, with commas between.")
     every: bool = option("Every layer", "Otherwise nine, evenly spaced.", False, advanced=True)
     shared: bool = option("Shared words only", "Use only the words that every space can read.", True, advanced=True)
-    file: str = option("File", "The HDF5 file that `conceptlens sweep` wrote.", kind="file")
+    file: str = option("File", "The HDF5 file that conceptlens sweep wrote.", kind="file")
     project: str = option("Project", "Which of the sweep's projects.", kind="choice")
     run: str = option("Run", "Names the run of the models that the user has agreed to.", kind="click")
 
@@ -74,7 +74,7 @@ class Options(ViewOptions):
             return
         if study.reads_texts:
             form.default("every", True)
-            effects = {name: title for name, title in effects.items() if name not in ("coherent", "related")}
+            effects = {name: title for name, title in effects.items() if not TESTS[name].needs_words}
         values = sorted({name for example in study.hierarchy.details.values() for name, _ in example.values})
         shapes = {"line": "Line", "circle": "Circle"} | {name: f"Value: {name}" for name in values}
         effects |= {SHAPE + name: title for name, title in shapes.items()}
@@ -262,7 +262,9 @@ def _titles(effect: str) -> tuple[str, str]:
     if effect.startswith(SHAPE):
         name = effect.removeprefix(SHAPE)
         return (name.capitalize(), "rank correlation") if name in ("line", "circle") else (name, "held-out R²")
-    return TESTS[effect].title, "held-out d′" if effect in ("distinct", "coherent") else TESTS[effect].effect
+    test = TESTS[effect]
+    saturating = {"distinct": "held-out d′", "coherent": "held-out d′", "tree": "cosine between sibling leaves"}
+    return test.title, saturating.get(effect, test.effect)
 
 
 def _from_sweep(study: Study, options: Options) -> Comparison:
@@ -292,4 +294,4 @@ def _from_sweep(study: Study, options: Options) -> Comparison:
     by_layer = len({place[:2] for place in cells}) < len(cells)
     comparison = _assembled(test.title, test.effect, list(cells), concepts, found, by_layer)
     verdicts = tuple(tuple(badge(own.get(concept.id)) for own in cells.values()) for concept in comparison.concepts)
-    return replace(comparison, verdicts=verdicts, floor=0.5 * (test.effect == "AUC"))
+    return replace(comparison, verdicts=verdicts, floor=test.chance)

@@ -66,8 +66,8 @@ def test_every_test_can_be_followed(planted, tmp_path, effect):
     copy = toys.save_planted_matrix(tmp_path / "copy.npy")
     options = {"across": "models", "models": copy, "effect": effect}
     found = measure("animals", Figure(view="compare", options=options), model=planted)
-    assert found.mean.effect[0, 0] == found.mean.effect[0, 1] > 0
-    assert not (found.mean.effect <= found.mean.chance).any()
+    assert found.mean.effect[0, 0] == pytest.approx(found.mean.effect[0, 1])
+    assert (found.mean.effect > found.mean.chance).all() and (found.mean.low < found.mean.effect).all()
 
 
 def test_a_value_can_be_followed(knowing):
