@@ -76,8 +76,8 @@ def test_the_probe_equals_scikit_learn(few, many, width, apart):
     assert np.allclose(probes.logistic_probe(positive, negative), fitted.coef_[0], atol=1e-3)
 
 
-@pytest.mark.parametrize("clumps", [0, 4])
-def test_lda_for_many_draws_from_one_pool(clumps, monkeypatch):
+@pytest.mark.parametrize(("clumps", "error"), [(0, 1e-5), (4, 2e-4)])  # with clumps, float32 products set the error
+def test_lda_for_many_draws_from_one_pool(clumps, error, monkeypatch):
     table = torch.randn(300, 160, generator=torch.Generator().manual_seed(0)) * torch.linspace(0.3, 2, 160) + 0.1
     if clumps:  # which leave little shrinkage, and so a system too hard for iteration
         table += 2 * rows(clumps, 160, 1).repeat(300 // clumps, 1)
@@ -87,4 +87,4 @@ def test_lda_for_many_draws_from_one_pool(clumps, monkeypatch):
     monkeypatch.delattr(estimators, "_solve_among_tokens")
     for vector, members in list(zip(estimators.lda(table, sets), sets))[::7]:
         expected = naive_lda(table[members])
-        assert np.linalg.norm(vector.numpy() - expected) < 1e-4 * np.linalg.norm(expected)
+        assert np.linalg.norm(vector.numpy() - expected) < error * np.linalg.norm(expected)
