@@ -1,23 +1,32 @@
-"""How often each test is wrong, and how often it finds a true category, on WordNet.
+"""How often each test is wrong, and how often it finds what is there.
 
-python benchmarks/calibration.py [MODEL [LAYER]]
+python benchmarks/calibration.py [--model ID [--layer N]] [--seed N] [--only words | branches]
 """
 
-import sys
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import argparse
+import json
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import torch
-from harness import DEFAULT, GPT2
+from harness import DEFAULT, GPT2, HERE
 
-from conceptlens.engine import Analysis, Session, Settings, Task, open_project
+from conceptlens.engine import Analysis, Hierarchy, Project, Session, Settings, Task, open_project
+from conceptlens.engine.concepts import edits
 from conceptlens.engine.concepts.wordnet import wordnet
 from conceptlens.engine.geometry.statistics import auc
 from conceptlens.engine.measures.analysis import measure, with_verdicts
+from conceptlens.engine.measures.study import Study
+from conceptlens.engine.measures.verdicts import grouped, placed
 from conceptlens.engine.measures.verdicts.background import background_of
+from conceptlens.engine.measures.verdicts.judge import judge
 from conceptlens.engine.measures.verdicts.outcomes import Outcome, Verdict
+from conceptlens.engine.measures.verdicts.repair import moves_of
+from conceptlens.engine.measures.verdicts.word_fit import word_fits
 
+Tree = dict[str, dict[str, list[str]]]
+TREES = 200
 TRIALS = 400
 SIZES = (5, 10, 20, 40)
 
@@ -25,10 +34,10 @@ SIZES = (5, 10, 20, 40)
 class Trials:
     """WordNet's noun categories, as far as one space has words for them."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, seed: int) -> None:
         self.session, self.settings = Session(), settings
-        self.random = np.random.default_rng(0)
-        background = background_of(self.session.study(replace(open_project({"none": []}), settings=settings), Task()))
+        self.random = np.random.default_rng(seed)
+        background = background_of(self.study({"none": []}))
         self.words = background.texts[: background.plain]
         net = wordnet()
         gathered = net.gather({word: [word] for word in self.words})
@@ -43,8 +52,12 @@ class Trials:
     def pick(self, items: Sequence, count: int = 1) -> list:
         return [items[at] for at in self.random.choice(len(items), min(count, len(items)), replace=False)]
 
+    def study(self, lists: dict | Hierarchy) -> Study:
+        hierarchy = lists if isinstance(lists, Hierarchy) else open_project({"top": lists}).hierarchy
+        return self.session.study(Project(hierarchy=hierarchy, settings=self.settings), Task())
+
     def analyse(self, lists: dict) -> Analysis:
-        study = self.session.study(replace(open_project({"top": lists}), settings=self.settings), Task())
+        study = self.study(lists)
         return with_verdicts(measure(study), study)
 
     def verdict(self, *lists: Sequence[str]) -> Verdict:
@@ -71,10 +84,7 @@ def _until_tested(trial: Callable[[], Verdict], test: str) -> list[Verdict]:
     return verdicts
 
 
-def calibrate(settings: Settings) -> None:
-    trials = Trials(settings)
-    print(f"\n{settings.model}, {'unembedding' if settings.layer is None else f'layer {settings.layer}'}")
-
+def calibrate_words(trials: Trials) -> None:
     def redealt() -> Verdict:
         (size,), (parent, _) = trials.pick(SIZES[:3]), trials.pick(trials.edges)[0]
         words = trials.pick(trials.members[parent], 2 * size)
@@ -120,9 +130,122 @@ def calibrate(settings: Settings) -> None:
         )
 
 
+def _rate(hits: Sequence[object]) -> str:
+    return f"{np.mean(list(map(bool, hits))):.1%} of {len(hits)}"
+
+
+def everyday_trees(trials: Trials, parents: int = 3, children: int = 4) -> Iterator[Tree]:
+    """Random trees of those model-labelled categories that have enough words in this space."""
+    families = json.loads((HERE / "everyday.json").read_text("utf-8"))
+    study = trials.study(families)
+    usable = {
+        family: {leaf: [word.text for word in study.words[leaf]] for leaf in leaves}
+        for family, leaves in families.items()
+        if all(len(study.merged(study.words[leaf]).words) >= 5 for leaf in leaves)
+    }
+    while True:
+        chosen = trials.pick(list(usable), parents)
+        yield {family: dict(trials.pick(list(usable[family].items()), children)) for family in chosen}
+
+
+def scrambled(trials: Trials, tree: Tree) -> Tree:
+    """The same leaves dealt at random. A deal that restores one of the true parents is no scrambled tree."""
+    leaves = [leaf for family in tree.values() for leaf in family.items()]
+    while True:
+        dealt = trials.pick(leaves, len(leaves))
+        mixed = {f"mixed {at}": dict(dealt[at :: len(tree)]) for at in range(len(tree))}
+        if not any(family in tree.values() for family in mixed.values()):
+            return mixed
+
+
+def _moves(study: Study) -> tuple:
+    return moves_of(study, {edge: found.outcome for edge, found in placed.findings(study).items() if found.outcome})
+
+
+def calibrate_everyday_trees(trials: Trials) -> None:
+    for shape, count in (((3, 4), TREES), ((2, 3), TREES // 2), ((2, 2), TREES // 2)):
+        trees = list(islice(everyday_trees(trials, *shape), count))
+        for kind, own in (("true", trees[: count // 4]), ("scrambled", [scrambled(trials, tree) for tree in trees])):
+            judged = [(tree, judge(trials.study(tree))) for tree in own]
+            parents = [result.verdicts[parent].label == "distinct" for tree, result in judged for parent in tree]
+            whole = [found.passed for _, result in judged if (found := result.findings["tree"][None].outcome)]
+            edges = [found.outcome.verdict for _, result in judged for found in result.findings["placed"].values()]
+            print(
+                f"{kind} trees of {shape[0]} × {shape[1]}: parents distinct {_rate(parents)}; "
+                f"trees pass {_rate(whole) if whole else 'untested'}; edges placed {_rate([v == 'placed' for v in edges])}; "
+                f"trees with a move {_rate([result.moves for _, result in judged])}"
+            )
+
+    undone, alone, sent_home, flagged = [], [], [], []
+    for tree in islice(everyday_trees(trials), TREES):
+        hierarchy, (home, away) = trials.study(tree).hierarchy, trials.pick(list(tree), 2)
+        (leaf,) = trials.pick(list(tree[home]))
+        moves = _moves(trials.study(edits.move(hierarchy, [(home, leaf)], away)))
+        undone.append(moves[:1] == ((leaf, away, home),))
+        alone.append(undone[-1] and len(moves) == 1)
+
+        homes = {word: leaf for family in tree.values() for leaf, words in family.items() for word in words}
+        planted = trials.pick(list(homes), 4)
+        for word in planted:
+            (other,) = trials.pick(sorted(set(homes.values()) - {homes[word]}))
+            hierarchy = edits.move_words(hierarchy, [(homes[word], word)], other)
+        better = {word: fit.better for own in word_fits(trials.study(hierarchy)).values() for word, fit in own.items()}
+        sent_home += [better[word] == homes[word] for word in planted]
+        flagged += [better[word] for word in better if word not in planted]
+    print(f"one branch moved: the first move undoes it {_rate(undone)}, and is the only one {_rate(alone)}")
+    print(f"four words planted: sent home {_rate(sent_home)}; right words flagged {_rate(flagged)}")
+
+
+def calibrate_wordnet_trees(trials: Trials) -> None:
+    net, members = wordnet(), trials.members
+
+    def beside(parent: int) -> list[int]:
+        return [row for top in net.parents[parent] for row in net.children[top] if row != parent and row in members]
+
+    for kind in ("true WordNet edges", "grafts onto an uncle"):
+        verdicts: list[str | None] = []
+        while len(verdicts) < TRIALS:
+            parent, child = trials.pick(trials.edges)[0]
+            uncles = [row for row in beside(parent) if row not in net.parents[child] and len(trials.rest(row, parent)) >= 10]
+            for uncle in trials.pick(uncles):
+                own, rival = trials.rest(parent, child), trials.rest(uncle, child)
+                own, rival = (own, rival) if kind.startswith("true") else (rival, own)
+                study = trials.study({"home": {"branch": members[child], "words": own}, "rival": rival})
+                verdicts += [found.outcome.verdict for found in placed.findings(study).values() if found.outcome]
+        print(f"{kind}:", ", ".join(f"{name} {_rate([v == name for v in verdicts])}" for name in ("placed", "misplaced")))
+
+    for size in (3, 4, 5):
+        large = {row: [c for c in net.children.get(row, ()) if 8 <= len(members.get(c, ())) <= 400] for row in members}
+        couples = [(a, b) for a in members if len(large[a]) >= size for b in beside(a) if len(large[b]) >= size]
+        passed: dict[bool, list[bool]] = {True: [], False: []}
+        for _ in range(TREES):
+            rows = [row for parent in trials.pick(couples)[0] for row in trials.pick(large[parent], size)]
+            for true, order in ((True, rows), (False, trials.pick(rows, len(rows)))):
+                lists = [(f"leaf {at}", members[row]) for at, row in enumerate(order)]
+                found = grouped.findings(trials.study({"a": dict(lists[:size]), "b": dict(lists[size:])}))
+                passed[true] += [found[id].outcome.passed for id in "ab" if found[id].outcome]
+        print(f"WordNet parents grouped, {size} children a side: true {_rate(passed[True])}, dealt {_rate(passed[False])}")
+
+    if trials.settings.layer is None:  # a layer would have to read all 120,000 entries
+        whole = judge(trials.study(open_project("wordnet-nouns").hierarchy))
+        edges = [found.outcome.verdict for found in whole.findings["placed"].values()]
+        rates = ", ".join(f"{name} {_rate([v == name for v in edges])}" for name in ("placed", "misplaced"))
+        print(f"all of WordNet's large nouns, against every rival: {rates}")
+        print(f"WordNet's large categories called broad: {_rate(['broad' in v.qualifiers for v in whole.verdicts.values()])}")
+
+
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        calibrate(Settings(model=sys.argv[1], layer=int(sys.argv[2]) if sys.argv[2:] else None))
-    else:
-        for model in (GPT2, DEFAULT):
-            calibrate(Settings(model=model))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model")
+    parser.add_argument("--layer", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", choices=("words", "branches"))
+    flags = parser.parse_args()
+    for model, layer in [(flags.model, flags.layer)] if flags.model else [(GPT2, None), (DEFAULT, None), (DEFAULT, 16)]:
+        print(f"\n{model}, {'unembedding' if layer is None else f'layer {layer}'}")
+        trials = Trials(Settings(model=model, layer=layer), flags.seed)
+        if flags.only != "branches":
+            calibrate_words(trials)
+        if flags.only != "words":
+            calibrate_everyday_trees(trials)
+            calibrate_wordnet_trees(trials)

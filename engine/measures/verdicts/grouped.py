@@ -11,10 +11,11 @@ from ..study import Study
 from .branches import branches_of, is_flat
 from .correction import corrected
 from .outcomes import Finding, Outcome
-from .table import DRAWS, LEAST_DEALS, MANY_DRAWS
+from .table import DRAWS, LEAST_DEALS, LEVEL, MANY_DRAWS
 
 _MOST_A_SIDE = 100
 NO_COUSINS = "it has no cousins to compare its branches with"
+FEW_DEALS = "its branches are too few to deal"
 
 
 def findings(study: Study) -> dict[str, Finding]:
@@ -23,16 +24,18 @@ def findings(study: Study) -> dict[str, Finding]:
     found = dict.fromkeys(parents, Finding(untested=NO_COUSINS))
     if is_flat(hierarchy):
         return found
-    branches, sides = branches_of(study), {}
+    branches, sides, few = branches_of(study), {}, []
     for parent in study.task.checking(parents):
         children = hierarchy.children(parent)
-        beside = {cousin for uncle in study.siblings(parent) for cousin in hierarchy.children(uncle)}
+        uncles = [id for id in study.siblings(parent) if hierarchy.children(id)]
+        beside = {cousin for uncle in uncles for cousin in hierarchy.children(uncle)}
         cousins = branches.testable(list(beside.difference(hierarchy.subtree(parent))))[:_MOST_A_SIDE]
         own = branches.testable(children)[:_MOST_A_SIDE]
-        if len(own) > 1 and comb(len(own) + len(cousins), len(own)) >= LEAST_DEALS:
+        deals = comb(len(own) + len(cousins), len(own)) if len(own) > 1 else 1
+        if deals >= LEAST_DEALS:
             sides[parent] = own, cousins
-        elif cousins:
-            found[parent] = Finding(untested="its branches are too few to deal")
+        if cousins and deals < LEAST_DEALS * (1 + len(uncles)):  # each uncle's own children are a good deal too
+            few.append(parent)
 
     def dealt(ids: list[str], draws: int) -> dict[str, Outcome]:
         outcomes = {}
@@ -42,8 +45,11 @@ def findings(study: Study) -> dict[str, Finding]:
             masks = group_deals(len(own), len(cosines), draws, generator(study.settings.seed, f"branches {draws}"))
             values = groupings(cosines, torch.as_tensor(masks, device=cosines.device).to(cosines)).cpu().numpy()
             observed = float(values[0])
-            outcomes[parent] = Outcome(observed, values[1:], p_value(observed, values[1:]), observed)
+            p = p_value(observed, values[1:])
+            outcomes[parent] = Outcome(observed, values[1:], p, observed, passed=p <= LEVEL)
         return outcomes
 
-    outcomes = corrected(dealt(list(sides), DRAWS), lambda ids: dealt(ids, MANY_DRAWS))
-    return found | {parent: Finding(outcome) for parent, outcome in outcomes.items()}
+    outcomes = dealt(list(sides), DRAWS)
+    outcomes |= corrected({id: outcomes[id] for id in sides.keys() - set(few)}, lambda ids: dealt(ids, MANY_DRAWS))
+    found |= {parent: Finding(outcome) for parent, outcome in outcomes.items()}
+    return found | {parent: Finding(outcomes.get(parent), untested=FEW_DEALS) for parent in few}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...base.memory import remembered
 from ..study import Study
 from .answer import answer_of
-from .grouped import NO_COUSINS
+from .grouped import FEW_DEALS, NO_COUSINS
 from .outcomes import QUALIFIERS, Answer, Finding, Move, Outcome, Verdict
 from .repair import moves_of
 from .table import LEAST_WORDS, LEVEL, TESTS, StatisticalTest, Unit, of_unit
@@ -115,16 +115,16 @@ def _grouping(study: Study, parent: str, findings: Findings) -> tuple[bool, str]
     outcome = grouped.outcome
     if outcome and outcome.passed:
         return True, "Its branches are more alike than when they are dealt among their cousins."
-    if outcome and outcome.p > 1 / (len(outcome.null) + 1):
+    if outcome and not grouped.untested and outcome.p > 1 / (len(outcome.null) + 1):
         return False, "But nothing shows that its branches are more alike than when they are dealt among their cousins."
     edges = {child: findings["placed"].get((parent, child)) for child in study.hierarchy.children(parent)}
     tested = {child: found.outcome.passed for child, found in edges.items() if found and found.outcome}
     if grouped.untested == NO_COUSINS or not tested:
-        return True, f"Its grouping is untested: {grouped.untested or 'its branches are too few to deal'}."
+        return True, f"Its grouping is untested: {grouped.untested or FEW_DEALS}."
     if doubtful := [study.name(child) for child, placed in tested.items() if not placed]:
         listed = ", ".join(doubtful[:3]) + f" and {len(doubtful) - 3} more" * (len(doubtful) > 3)
         return (
             False,
-            f"But its branches are too few to deal, and nothing shows that it is the best parent for {listed}.",
+            f"But {FEW_DEALS}, and nothing shows that it is the best parent for {listed}.",
         )
     return True, "Its branches are too few to deal, but it is the best parent for each."

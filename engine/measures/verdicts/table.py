@@ -81,7 +81,7 @@ TESTS = {
         "re-dealt branches",
         "difference in cosine",
         "Each parent's children were tested for grouping against deals of whole children among it and its siblings "
-        f"(every deal, or {_CORRECTION}).",
+        f"(every deal where they were few, else {_CORRECTION}, uncorrected with under {LEAST_DEALS} deals a parent).",
         "grouped:findings",
         extras=("q",),
     ),

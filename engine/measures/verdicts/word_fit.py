@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from ...base.memory import remembered
-from ...concepts.words import Word
-from ...geometry.batches import sums_of
+from ...base.task import Task
+from ...concepts.words import Word, numbered
+from ...geometry.batches import flattened, sums_of
 from ...geometry.branches import true_lengths
 from ...geometry.statistics import left_out_cosines, mean_cosine
 from ...spaces.space import Space
@@ -25,23 +26,30 @@ _WORDS_A_STEP = 2048
 
 def word_fits(study: Study) -> dict[str, dict[str, WordFit]]:
     """For each concept, the fit of each usable word that it lists itself."""
-    better, fits = _better_leaves(study), {}
-    for concept in study.task.each("Scoring words", [concept for concept in study.hierarchy if concept.words]):
-        own = _typicalities(study.space, study.words[concept.id])
-        fits[concept.id] = {
-            text: WordFit(own[text], better.get((concept.id, text))) for text in concept.words if text in own
-        }
-    return fits
+    listing, better = [concept for concept in study.hierarchy if concept.words], _better_leaves(study)
+    typicalities = _typicalities.each(study.space, study.task, [study.words[concept.id] for concept in listing])
+    return {
+        concept.id: {text: WordFit(own[text], better.get((concept.id, text))) for text in concept.words if text in own}
+        for concept, own in study.task.checking(zip(listing, typicalities))
+    }
 
 
 @remembered
-def _typicalities(space: Space, words: tuple[Word, ...]) -> dict[str, float]:
-    if len((merged := merged_words(words)).words) < 2:
-        return {}
-    vectors = space.word_vectors(merged.words)
-    total = vectors.sum(0)
-    cosines = left_out_cosines(vectors @ total, total @ total).tolist()
-    return {text: cosines[place] for text, place in merged.position.items()}
+def _typicalities(space: Space, task: Task, word_sets: Sequence[tuple[Word, ...]]) -> list[dict[str, float]]:
+    """For each set, each entry's cosine with the direction of the other words."""
+    merged = [merged_words(words) for words in task.checking(word_sets)]
+    words, sets = numbered(each.words for each in merged)
+    vectors = space.word_vectors(words)
+    sums = sums_of(vectors, sets)
+    squares, cosines = sums.square().sum(1), []
+    for members, owners in zip(*(each.split(_WORDS_A_STEP) for each in flattened(sets, vectors.device))):
+        task.check()
+        cosines += left_out_cosines(torch.linalg.vecdot(vectors[members], sums[owners]), squares[owners]).tolist()
+    starts = np.cumsum([0, *map(len, sets)]).tolist()
+    return [
+        {text: cosines[start + place] for text, place in own.position.items() if len(own.words) > 1}
+        for own, start in zip(merged, starts)
+    ]
 
 
 def _better_leaves(study: Study) -> dict[tuple[str, str], str]:

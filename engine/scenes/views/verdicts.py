@@ -33,7 +33,7 @@ def draw(result: "Verdicts") -> Scene:
     caveat = "A failed test is no evidence, not proof of absence."
     return Scene(
         panels,
-        " ".join(filter(None, [result.sentence, f"{selected.name}: {selected.sentence}", caveat * bool(panels)])),
+        " ".join(filter(None, [f"{selected.name}: {selected.sentence}", result.sentence, caveat * bool(panels)])),
         _table(result),
         legend if panels else (),
         columns=len(panels) or 1,

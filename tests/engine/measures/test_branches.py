@@ -139,6 +139,13 @@ def test_with_too_few_deals_the_edges_decide(planted):
     assert right["a"].verdict.grouped is None and right.tree is None
 
 
+def test_the_looser_of_two_small_parents_is_not_failed_for_the_tighter_ones_sake(planted):
+    analysis = analyse(tree_of({name: FAMILIES[name][:3] for name in ("animal", "emotion")}), model=planted)
+    verdicts = [analysis[name].verdict for name in ("animal", "emotion")]
+    assert sorted(verdict.grouped.p for verdict in verdicts) == [0.05, 0.1]
+    assert [verdict.label for verdict in verdicts] == ["distinct"] * 2
+
+
 def test_without_cousins_the_grouping_is_untested(planted):
     verdict = analyse(tree_of({"a": ("mammal", "joy")}) | {"b": LEAVES["tree"]}, model=planted)["a"].verdict
     assert verdict.label == "distinct" and "grouping is untested" in verdict.sentence
