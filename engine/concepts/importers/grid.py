@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
+from math import isclose
 
 from ...base import limits
 from ...base.errors import InputError
 from .draft import Choices, Draft, TableShape, some
 from .headers import is_id_header, link_direction, role_of, side_of
 from .prose import mostly_prose
-from .scalars import is_flag, is_missing, is_number
+from .scalars import is_flag, is_missing, is_number, number_in
 
 _ONLY_HEADINGS = {
     "word", "words", "term", "terms", "item", "items", "name", "lemma", "token", "keyword", "keywords", "path",
@@ -70,6 +71,7 @@ class Grid:
             self.has_header = any(not name.isdecimal() for name in named) or self._looks_headed()
         if self.has_header:
             self.rows = [row for row in self.rows[1:] if row != self.first]  # joined files repeat the header
+        self.totals = self.rows.pop() if not plain and _ends_with_totals(self.rows) else []
         self._unfiltered = self.rows
         self.filtered = {self.column(name) for name, _ in choices.where}
         for name in dict.fromkeys(name for name, _ in choices.where):
@@ -117,6 +119,8 @@ class Grid:
                 else:
                     start = at
                 break
+        if choices.header is not False and not wanted and _groups_columns(rows[start:_SAMPLE_ROWS]):
+            start += 1
         self.titles = [" ".join(row).strip() for row in rows[:start]]
         return rows[start:]
 
@@ -162,6 +166,7 @@ class Grid:
         """Tell of the rows that are no part of the table."""
         draft.skip_comments(self.comments)
         draft.leave_out("as a title above the table", self.titles)
+        draft.leave_out("as a row of totals", filter(None, [" ".join(self.totals).strip()]))
         if self.width == 1 and self.has_header and self.choices.header is None:
             draft.leave_out("as the heading of the list", self.first)
 
@@ -303,4 +308,29 @@ def _are_numbers(counts: Counter[str], least: int) -> bool:
 
 
 def _are_flags(counts: Counter[str]) -> bool:
-    return len(counts) <= 8 and any(map(is_flag, counts)) and all(is_flag(text) or is_missing(text) for text in counts)
+    """Whether these cells say yes or no, but for gaps and a stray remark."""
+    strays = [text for text in islice(counts, 12) if not (is_flag(text) or is_missing(text))]
+    rare = sum(counts[text] for text in strays) <= (max(1, counts.total() // 100) if counts.total() > 4 else 0)
+    return len(counts) <= 12 and any(map(is_flag, counts)) and rare and not any(map(is_number, strays))
+
+
+def _groups_columns(rows: Sequence[Row]) -> bool:
+    """Whether the first row only names groups of columns, above a fuller row that names columns of numbers."""
+    if len(rows) < 5 or not 1 < _filled(rows[0]) < _filled(rows[1]):
+        return False
+    columns = range(min(len(rows[1]), 100))
+    numeric = [at for at in columns if _are_numbers(Counter(cell(row, at) for row in rows[2:200]), 3)]
+    above = [cell(row, at) for row in rows[:2] for at in numeric]
+    return bool(numeric) and not any(map(is_number, above)) and not any(is_missing(rows[1][at]) for at in numeric)
+
+
+def _ends_with_totals(rows: Sequence[Row]) -> bool:
+    """`total` is a word too, so the numbers beside it must be the sums."""
+    texts = [text for text in rows[-1] if text and not is_number(text)] if len(rows) > 2 else []
+    if [folded(text) for text in texts] not in (["total"], ["totals"], ["sum"], ["grand total"]):
+        return False
+    totals = {at: total for at, text in enumerate(rows[-1]) if (total := number_in(text, "."))}
+    sums = {at: sum(number_in(cell(row, at), ".") or 0 for row in rows[:-1]) for at in totals}
+    return any(total != 1 for total in totals.values()) and all(
+        isclose(sums[at], totals[at], rel_tol=1e-3) for at in totals
+    )

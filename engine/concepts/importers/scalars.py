@@ -2,12 +2,13 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection
 
 _NUMBER = re.compile(r"[-+−(]?[$€£]?[\d.,'’ \u00a0\u202f]{0,40}\d[.,]?([eE][-+]?\d+)? ?[%)€$-]?")
 _MISSING = re.compile(r"(?i)#?n/?a|nan|null|none|unknown|missing|[-–—?.]*")
-_YES = re.compile(r"(?i)1([.,]0+)?|true|t|yes|y|x|[✓✔]\ufe0f?|wahr|ja|vrai|oui|verdadero|sí|si|sim|да")
-_NO = re.compile(r"(?i)0([.,]0+)?|false|f|no|n|[✗✘]|falsch|nein|nee|faux|non|falso|não|нет")
+_YES = re.compile(r"(?i)[1１]([.,]0+)?(e[-+]?0+)?|true|t|yes|y|x|[✓✔]\ufe0f?|wahr|ja|vrai|oui|verdadero|sí|si|sim|да")
+_NO = re.compile(r"(?i)[0０]([.,]0+)?(e[-+]?0+)?|false|f|no|n|[✗✘]|falsch|nein|nee|faux|non|falso|não|нет")
 _FORMS = {
     ".": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?([eE][-+]?\d+)?"),
     ",": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][-+]?\d+)?"),
@@ -18,7 +19,7 @@ _SIGNS = str.maketrans("−(", "--", "$€£%)'’ \u00a0\u202f")
 
 def number_in(text: str, decimal: str) -> float | None:
     """The number in `1,234.5`, `12 %` or `(3)`, which accountants write for −3."""
-    text = text.translate(_SIGNS)
+    text = (text if text.isascii() else unicodedata.normalize("NFKC", text)).translate(_SIGNS)
     text = f"-{text[:-1]}" if text.endswith("-") else text
     if not (_FORMS[decimal].fullmatch(text) and is_number(text)):
         return None

@@ -23,9 +23,9 @@ _UNNAMED = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист)
 
 def read_workbook(path: Path, choices: Choices) -> Imported:
     sheets = _read_sheets(path, choices.sheet)
-    filled = [name for name, rows in sheets.items() if rows]
+    filled = [name for name, rows in sheets.items() if any(map(any, rows))]
     if choices.each_sheet or (choices.sheet is None and len(filled) > 1):
-        grids = {name: Grid(sheets[name], choices) for name in filled if not _ABOUT.fullmatch(folded(name))}
+        grids = {name: _list_grid(sheets[name], choices) for name in filled if not _ABOUT.fullmatch(folded(name))}
         lists = all(
             len(grid.text_columns) == 1 and not _UNNAMED.fullmatch(folded(name)) for name, grid in grids.items()
         )
@@ -39,6 +39,17 @@ def read_workbook(path: Path, choices: Choices) -> Imported:
         )
     chosen = choices.sheet or next(iter(filled), None)
     return read_table(path.name, sheets[chosen] if chosen else [], replace(choices, sheet=chosen), filled)
+
+
+def _list_grid(rows: list[list[str]], choices: Choices) -> Grid:
+    """A single column shows its title only by the empty row below it."""
+    first, second, *rest = [*(number for number, row in enumerate(rows) if any(row)), -1, -1]
+    titled = (
+        second > first + 1 and rest[0] == second + 1 and sum(map(bool, rows[first])) == 1 and choices.header is None
+    )
+    grid = Grid(rows[second:] if titled else rows, choices)
+    grid.titles += filter(None, rows[first] * titled)
+    return grid
 
 
 def _sheets_as_categories(name: str, grids: dict[str, Grid], about: list[str]) -> Imported:
@@ -66,7 +77,7 @@ def _sheets_as_categories(name: str, grids: dict[str, Grid], about: list[str]) -
 
 
 def _read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
-    """Each sheet's filled rows. Of a sheet that is not `wanted`, only the first."""
+    """Each sheet's rows. Of a sheet that is not `wanted`, only the first that is filled."""
     import openpyxl
 
     data = io.BytesIO(read_bytes(path))
@@ -77,8 +88,8 @@ def _read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             book = openpyxl.load_workbook(data, read_only=True, data_only=True)
             return {
-                sheet.title: list(islice(filter(any, _sheet_rows(sheet)), None if wanted in (None, sheet.title) else 1))
-                for sheet in book.worksheets
+                sheet.title: list(rows if wanted in (None, sheet.title) else islice(filter(any, rows), 1))
+                for sheet, rows in zip(book.worksheets, map(_sheet_rows, book.worksheets))
             }
     except InputError:
         raise

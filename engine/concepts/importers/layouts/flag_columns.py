@@ -5,8 +5,7 @@ import re
 from ..draft import Draft
 from ..grid import Grid, cell, folded
 from ..headers import is_id_header
-from ..scalars import is_yes
-from .flag_rows import add_members
+from .flag_rows import add_members, yes_marks
 from .plan import Plan
 
 _YEAR_OR_ZERO = re.compile(r"0|-?(19|20)\d\d")
@@ -48,7 +47,7 @@ def _marks(grid: Grid, column: int) -> bool:
 def fill(draft: Draft, grid: Grid, plan: Plan) -> None:
     (word,) = plan.words
     names = grid.names
-    yes = {text for at in plan.categories for text in grid.counts(at) if is_yes(text)}
+    yes = yes_marks(draft, grid, plan.categories)
     marked: dict[int, list[str]] = {at: [] for at in plan.categories}
     for row in grid.rows:
         for at, text in enumerate(row):

@@ -8,7 +8,7 @@ from ..details import span_in
 from ..draft import Draft, some
 from ..grid import Grid, cell, folded
 from ..headers import is_id_header
-from ..scalars import is_number
+from ..scalars import is_number, number_in
 from . import long
 from .plan import Plan, nests
 
@@ -114,7 +114,8 @@ def _group_column(grid: Grid, labels: Sequence[int], rest: Sequence[int]) -> int
 
 def fill(draft: Draft, grid: Grid, plan: Plan) -> None:
     long.fill(draft, grid, plan)
-    if len(plan.categories) != 1 or set(draft.nodes) != {"0", "1"}:
+    ids = {number: id for id in draft.nodes if (number := number_in(id, ".")) is not None}
+    if len(plan.categories) != 1 or ids.keys() != {0, 1}:
         return
     # The ids stay 0 and 1, so a concept answers to both.
     label, text = (folded(grid.heading(at)) for at in (*plan.categories, *plan.words))
@@ -124,5 +125,5 @@ def fill(draft: Draft, grid: Grid, plan: Plan) -> None:
         names = "true", "false"
     else:
         return
-    draft.nodes["1"].name, draft.nodes["0"].name = names
+    draft.nodes[ids[1]].name, draft.nodes[ids[0]].name = names
     draft.notes.append(f"The labels 1 and 0 are named {some(names)}.")

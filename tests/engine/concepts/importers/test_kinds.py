@@ -227,3 +227,33 @@ def test_a_name_with_a_comma_is_one_category(tmp_path):
     text = 'word,category\nbeer,"Food, Drink & Tobacco"\ntea,"Food, Drink & Tobacco"\nrake,Garden\nhoe,Garden'
     assert list(lists(read(tmp_path, "a.csv", text))) == ["Food, Drink & Tobacco", "Garden"]
     assert list(lists(read(tmp_path, "a.csv", text, split=True))) == ["Food", "Drink & Tobacco", "Garden"]
+
+
+WIDE = "word,pets,birds\ndog,1,0\ncat,1,0\nowl,0,1\nhen,0,1\nrat,0,0\n"
+UNTIDY = {
+    "exponents": (WIDE.replace("1", "1E+00").replace(",0", ",0E+00"), "rat"),
+    "totals": (f"{WIDE}Total,2,2", "Total 2 2"),
+    "two headers": (f"Entry,Kinds\n{WIDE}", "Entry Kinds"),
+    "stray remark": (WIDE.replace("rat,0", "rat,ask Ann"), "ask Ann"),
+}
+
+
+@pytest.mark.parametrize("name", UNTIDY)
+def test_what_spreadsheets_add_to_flags_is_listed(tmp_path, name):
+    imported = read(tmp_path, "a.csv", UNTIDY[name][0])
+    assert lists(imported) == PETS and imported.left_out[0].entries == (UNTIDY[name][1],)
+
+
+def test_total_can_be_a_word(tmp_path):
+    assert "total" in lists(read(tmp_path, "a.csv", f"{WIDE}total,1,0"))["pets"]
+
+
+def test_a_sheets_title_is_no_word(tmp_path):
+    book = openpyxl.Workbook()
+    for name, words in PETS.items():
+        sheet = book.create_sheet(name)
+        for word in [f"All {name}", None, *words]:
+            sheet.append([word])
+    book.save(tmp_path / "a.xlsx")
+    assert lists(imported := load(tmp_path / "a.xlsx")) == PETS
+    assert imported.left_out[0].entries == ("All pets", "All birds")
