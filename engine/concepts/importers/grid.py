@@ -22,7 +22,7 @@ _ONLY_HEADINGS = {
 """Above a single column, `member` or `title` may as well be its first word."""
 _TITLE_ROWS = 12
 _SAMPLE_ROWS = 5000
-_COMMENT = re.compile(r"(#+|//|;+|%+)(\s|$)|[#;]{2}|#\S+ \S+ ")
+_COMMENT = re.compile(r"(#+|//|;+|%+)(\s|$)|[#;]{2}|#[^\W\d][^\s,;]* [^\s#]+ ")
 _DECORATION = re.compile(r"```.*|:?-{3,}:?")
 """The fence and the rule of a table pasted from a chat."""
 
@@ -134,7 +134,7 @@ class Grid:
         below = self.rows[1:_SAMPLE_ROWS]
         over_scalars = (
             _are_numbers(counts := Counter(filter(None, (cell(row, at) for row in below))), 3)
-            or (_are_flags(counts) and not is_flag(text) and counts.total() > (1 if len(self.first) > 2 else 2))
+            or (_are_flags(counts) and not is_flag(text) and counts.total() > (1 if at and len(self.first) > 2 else 2))
             for at, text in enumerate(self.first[:100])
             if not (is_missing(text) or is_number(text))
         )
@@ -146,7 +146,8 @@ class Grid:
         cells = [(text, [cell(row, at) for row in below]) for at, text in enumerate(self.first[:30])]
         above = [text for text, column in cells if mostly_prose(column, Choices())]
         named = all(re.fullmatch(r"\w[\w-]*( [\w-]+)?", text) for text in above)
-        return bool(above) and named and not _is_data(self.rows, 0)
+        sure = len(below) > 1 or any(role_of(text) == "text" or side_of(text) for text in above)
+        return bool(above) and named and sure and not _is_data(self.rows, 0)
 
     def _names_marks(self) -> bool:
         """Whether the first row starts with a name for the words, over columns that hold only their own heading."""
@@ -278,7 +279,10 @@ def _trimmed(source: Iterable[Row]) -> list[list[str]]:
 
 def _is_header(row: Row) -> bool:
     """A few words of a category may happen to be `class` or `item`. Most of a header is."""
-    roles = [role for text in row if (role := role_of(text) or link_direction(text) or is_id_header(text))]
+    roles = [role for text in row if (role := role_of(text) or link_direction(text) or "id" * is_id_header(text))]
+    # `review` and `emotion` are common words, so they count only beside what a table of entries has too.
+    if {"word", "words", "name"}.isdisjoint(roles) and not ("text" in roles and {"category", "tag", "id"} & set(roles)):
+        roles = [role for role in roles if role not in ("text", "tag")]
     return len(roles) >= 2 and (
         len(roles) >= _filled(row) / 2 or (len(row) <= 12 and {"word", "category"} <= set(roles))
     )

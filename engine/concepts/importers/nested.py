@@ -91,13 +91,14 @@ class _Reader:
     def _mapping(self, pairs: Pairs, parent: str | None, depth: int) -> None:
         lists = [key for key, value in pairs if isinstance(value, list)]
         # Beside "tools" and "toys", a category may be called "members" in earnest.
-        only_structure = all(map(_is_structure, lists))
+        roles = [role_of(key) for key in lists]
+        only_structure = all(map(_is_structure, lists)) and "parent" not in roles and len(set(roles)) == len(roles)
         for key, value in pairs:
             is_list = isinstance(value, list)
             lone = lists and parent is None and not is_list and len(split_cell(as_text(value))) == 1 and value
             # `"fish": "trout"` is a category of one word, and `"updated_on": "1 May"` is not.
             lone_remark = lone and not (key.isalpha() and isinstance(value, str) and value.isalpha())
-            if (is_list and only_structure) or (parent and key in ("words", "children")):
+            if (is_list and only_structure) or (parent and key in ("words", "children") and "parent" not in roles):
                 self.walk(value, parent, depth + 1)
             elif key.lower() in _METADATA if is_list else key.lower() in _ABOUT or lone_remark:
                 self.skipped[key] = None
@@ -110,7 +111,8 @@ class _Reader:
 
 
 def _is_structure(key: str) -> bool:
-    return role_of(key) in ("words", "children", "parent") or key == "categories"
+    """`children` is, and `children 2` is a name."""
+    return (role_of(key) in ("words", "children", "parent") and not key[-1].isdigit()) or key == "categories"
 
 
 def _name_key(pairs: list[tuple[str, Any]], listed: bool) -> str | None:

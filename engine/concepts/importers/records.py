@@ -144,7 +144,7 @@ def _from_mapping(pairs: Pairs, choices: Choices) -> Table | None:
         rows = [[key, text] for (key, _), text in zip(pairs, texts)]
         if mostly_prose([key for key, _ in pairs], Choices()):
             return Table([["text", "label"], *rows], has_header=True)
-        return None if mostly_prose(texts, choices) else Table(rows)
+        return None if len(set(texts)) == len(texts) and mostly_prose(texts, choices) else Table(rows)
     if all(map(_is_scalar_list, values)):
         if _are_columns(pairs, choices):
             return Table([[key for key, _ in pairs], *([*map(as_text, row)] for row in zip(*values))], has_header=True)

@@ -37,7 +37,11 @@ def fit(grid: Grid, given: Plan) -> Plan | None:
 def _marks(grid: Grid, column: int) -> bool:
     """Some lexicons mark a member with the category's own name, or with the year in which it was added."""
     counts, heading = grid.counts(column), cell(grid.first, column)
-    if not (counts and heading) or column in grid.filtered:
+    if (
+        not (counts and heading)
+        or column in grid.filtered
+        or (grid.role(column) == "category" and len(grid.flag_columns) < 3)
+    ):
         return False
     own_name = len(counts) == 1 and folded(next(iter(counts))) == folded(heading) and counts.total() > 1
     years = counts["0"] > len(grid.rows) / 2 and all(map(_YEAR_OR_ZERO.fullmatch, counts))

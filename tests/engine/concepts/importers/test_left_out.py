@@ -2,7 +2,7 @@
 
 import pytest
 
-from conceptlens.engine import Choices
+from conceptlens.engine import Choices, open_project
 from conceptlens.engine.concepts.importers.draft import Ambiguous
 from conceptlens.engine.concepts.sources import load
 
@@ -64,3 +64,29 @@ def test_what_is_left_out_is_listed(tmp_path, name, text, entries):
     imported = read(tmp_path, text, name)
     assert [left.entries for left in imported.left_out] == [entries]
     assert str(imported.left_out[0]) in imported.notes
+
+
+@pytest.mark.parametrize(
+    "names", [("parent 0", "parent 1"), ("parents", "children"), ("words 1", "items 2"), ("terms", "items")]
+)
+@pytest.mark.parametrize("content", [["x"], {"a": ["x"]}])
+def test_a_concept_may_be_named_like_a_key(names, content):
+    hierarchy = open_project({"top": dict.fromkeys(names, content)}).hierarchy
+    assert tuple(hierarchy.children("top")) == names
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "word"),
+    [
+        ("a.csv", "colours,red,blue,green,pink\nfalse,lie,myth\n1,one,unit,ace", "red"),
+        ("a.csv", "labels,tick,star\nthings that you find at home,cup,rug,bed", "tick"),
+        ("a.txt", "# ranks\n#1, first, top\n# pets\ndog, cat", "first"),
+        (
+            "a.json",
+            '{"cup": "A thing that you own", "rug": "A thing that you own", "owl": "bird", "hen": "bird"}',
+            "cup",
+        ),
+    ],
+)
+def test_words_that_only_resemble_a_header_a_comment_or_a_text_are_kept(tmp_path, name, text, word):
+    assert word in read(tmp_path, text, name).project.hierarchy.words
