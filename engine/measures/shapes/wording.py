@@ -8,6 +8,7 @@ from .shape import Shape
 from .values import FOLDS
 
 _WIDE_RANGE = 1000
+_LITTLE = 0.2
 
 
 def _number(value: float) -> str:
@@ -59,7 +60,8 @@ def values_answer(shape: Shape, names: list[str]) -> str:
     if not parts[True]:
         return f"Held-out {shape.noun} do not reveal their {' or '.join(parts[False])}."
     rest = f", but not {' or '.join(parts[False])}" * bool(parts[False])
-    return f"Held-out {shape.noun} reveal their {' and '.join(parts[True])}{rest}."
+    little = "a little of " * all(tests[name].effect < _LITTLE for name in parts[True])
+    return f"Held-out {shape.noun} reveal {little}their {' and '.join(parts[True])}{rest}."
 
 
 def _value_sentence(shape: Shape, name: str) -> str:
@@ -78,7 +80,7 @@ def _value_sentence(shape: Shape, name: str) -> str:
 
 
 def _left_out_sentence(shape: Shape) -> str:
-    places = " They keep their places in the order." * (len(shape.path.names) < shape.path.listed)
+    places = " Each keeps its place in the order." * (len(shape.path.names) < shape.path.listed)
     return f"Left out: {_some(list(shape.left_out))}.{places}" if shape.left_out else ""
 
 
@@ -95,7 +97,7 @@ def _method(shape: Shape) -> str:
     names = [f"the logarithm of {name}" if value.logarithmic else name for name, value in shape.regressions.items()]
     draws = min((len(value.regression.test.null) for value in shape.regressions.values()), default=0)
     values = (
-        f"Values of {shape.concept.name} ({', '.join(names)}) were predicted from whitened unit vectors by ridge "
+        f"Values of {shape.concept.name} ({', '.join(names)}) were predicted from vectors of length 1 by ridge "
         f"regression in {FOLDS} folds that split no group, with each fold's penalty chosen by leave-one-out error. "
         f"Held-out R² was tested against at least {draws} shuffles of the values (Benjamini-Hochberg level {LEVEL})."
     )
