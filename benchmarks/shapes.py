@@ -92,7 +92,7 @@ def planted() -> None:
     for count, noise in ((7, 1), (12, 1), (12, 3), (50, 3)):
         angle = 2 * np.pi * np.arange(count) / count
         for kind, flat in (("line", np.linspace(-1.7, 1.7, count)), ("circle", np.c_[np.cos(angle), np.sin(angle)])):
-            found, signal = Counter(), np.c_[flat, np.ones(count)]
+            found, signal = Counter[str | None](), np.c_[flat, np.ones(count)]
             for seed in range(TRIALS // 4):
                 rows = signal @ unit(RANDOM.normal(size=(signal.shape[1], 200)))
                 rows = unit(rows + noise * unit(RANDOM.normal(size=rows.shape)))
@@ -102,7 +102,7 @@ def planted() -> None:
 
 def clumps() -> None:
     """Two to four of the example's categories, one after another, each shuffled. They hold no order."""
-    leaves, found = [concept.words for concept in open_project("animals").hierarchy if concept.words], Counter()
+    leaves, found = [concept.words for concept in open_project("animals").hierarchy if concept.words], Counter[str]()
     for _ in range(TRIALS // 4):
         kinds = RANDOM.choice(len(leaves), RANDOM.integers(2, 5), replace=False)
         order = shape(
@@ -135,7 +135,8 @@ def window() -> None:
         return taken
 
     wait(lambda: document.analysis is not None and not shown.background.busy)
-    until_drawn(lambda: (document.open(listing(words[:50])), document.show_view("shape")))
+    document.open(listing(words[:50]))
+    until_drawn(lambda: document.show_view("shape"))
     table = shown.words.words
     times = [until_drawn(lambda: table.put_before([table.entry(0)], int(RANDOM.integers(5, 50)))) for _ in range(20)]
     print(f"a reorder of 50 words in the window: median {1000 * statistics.median(times):.0f} ms")

@@ -72,7 +72,7 @@ class WordTable(QTableView):
         """Typing starts an edit only in a group or a value. Among the words it searches."""
         if cause and cause[0] == QAbstractItemView.EditTrigger.AnyKeyPressed and index.column() < GROUP:
             return False
-        return super().edit(index, *cause)  # type: ignore[call-overload]
+        return super().edit(index, *cause)  # type: ignore[return-value]
 
     def event(self, event: QEvent) -> bool:
         """In a group or a value, Delete empties the cells. Elsewhere it is the shortcut that removes the words."""

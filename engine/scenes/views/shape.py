@@ -178,7 +178,7 @@ def _predictions(shape: "Shape", name: str) -> tuple[list[Panel], list[Key]]:
     )
     panels = []
     for heading, given, true, predicted in sides:
-        marks = [Lines(xy(reach, reach), "muted", 1, True), _points(shape, xy(true, predicted), *value[:2])]
+        marks: list[Mark] = [Lines(xy(reach, reach), "muted", 1, True), _points(shape, xy(true, predicted), *value[:2])]
         panels.append(Panel(heading, marks, reach * 2, Axis(given), Axis(f"predicted {title}"), link="values"))
     return panels, [Key("a perfect prediction", "muted", "dashed")]
 
@@ -202,8 +202,8 @@ def _map(shape: "Shape", across: str, up: str) -> tuple[list[Panel], list[Key]]:
     axes = Axis(_title(shape, across)), Axis(_title(shape, up))
     few = len(rows) <= _MOST_TIED
     truth: list[Mark] = [Points(true, "muted", 5 if few else 3, True, 0.6 if few else 0.25, texts, colours=colours)]
-    ties = [Lines(separated(np.stack([true, predicted], axis=1)), "muted", 1, opacity=0.2)] * few
-    sides = ((f"{shape.concept.name}, held out", ties, predicted), ("Control: shuffled values", [], shuffled))
+    ties: list[Mark] = [Lines(separated(np.stack([true, predicted], axis=1)), "muted", 1, opacity=0.2)] * few
+    sides = ((f"{shape.concept.name}, held out", ties, predicted), ("Control: shuffled values", ties[:0], shuffled))
     panels = [
         Panel(title, [*lines, *truth, _points(shape, positions, texts, concepts, colours)], limits, *axes, link="map")
         for title, lines, positions in sides

@@ -47,7 +47,7 @@ def _as_json(shape: "Shape") -> dict[str, Any]:
 
     def test(outcome: "Outcome | None", **more: object) -> dict[str, Any] | None:
         names = ("effect", "p", "observed", "passed")
-        return outcome and {name: getattr(outcome, name) for name in names} | more
+        return {name: getattr(outcome, name) for name in names} | more if outcome else None
 
     values: dict[str, Any] = dict.fromkeys(shape.values)
     for name, value in shape.regressions.items():
@@ -58,7 +58,7 @@ def _as_json(shape: "Shape") -> dict[str, Any]:
     return plain({
         "concept": shape.concept.id, "best": shape.best, "qualifiers": shape.order.qualifiers if shape.order else (),
         "line": test(shape.line), "circle": test(shape.circle),
-        "beyond_spelling": test(shape.order and shape.order.beyond_spelling), "ordered": shape.path.of,
+        "beyond_spelling": test(shape.order.beyond_spelling if shape.order else None), "ordered": shape.path.of,
         "values": values, "untested": {"order": shape.untested_order or None, "values": shape.untested_values},
         "left_out": shape.left_out, "methods": shape.method,
     })  # fmt: skip
