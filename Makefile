@@ -29,7 +29,7 @@ wheel: .venv/.installed-dev
 
 # Needs no Qt and no network. It uses the Python that is given, since a GPU machine has its own torch.
 gpu:
-	$(PYTHON) scripts/check_gpu.py
+	$(PYTHON) scripts/check_gpu.py $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -rf .venv; echo "Python 3.11 or later is needed, with venv (Debian: python3-venv)."; exit 1; }

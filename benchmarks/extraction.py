@@ -64,13 +64,13 @@ def layer() -> None:
 
 
 def _beside_nnsight(name: str, template: str) -> None:
-    from nnsight import LanguageModel
+    from nnsight import TransformersModel
 
     words = [word for word in _words(6000) if word.isalpha()]
     texts = [TEMPLATES[number % 3].format(words[number], words[-number - 1]) for number in range(1000)]
     model, peer = (
         load_model(Settings(model=name).space, CPU, Task()),
-        LanguageModel(name, dtype=torch.float32, dispatch=True),
+        TransformersModel(name, task="text-generation", dtype=torch.float32, dispatch=True),
     )
     chat: Any = model.chat
     prompts = [chat([{"role": "user", "content": text}]) for text in texts] if template == CHAT else texts
@@ -92,7 +92,8 @@ def _beside_nnsight(name: str, template: str) -> None:
     expected = torch.cat(found[:-1])
     error = ((found[-1] - expected).norm(dim=1) / expected.norm(dim=1)).max()
     print(
-        f"1,000 statements in {template} on {name}: nnsight {slow:.1f} s, ours {fast:.1f} s; {slow / fast:.1f}x, within {error:.0e}"
+        f"1,000 statements in {template} on {name}: nnsight {slow:.1f} s, ours {fast:.1f} s; "
+        f"{slow / fast:.1f}x, within {error:.0e}"
     )
 
 

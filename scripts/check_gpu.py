@@ -14,7 +14,10 @@ def main() -> int:
         (Path(folder) / "conceptlens").symlink_to(ROOT)
         path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
         environment = os.environ | {"PYTHONPATH": path, "HF_HUB_OFFLINE": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        commands = (["-m", "pytest", "tests/engine/test_devices.py"], ["benchmarks/gpu.py"])
+        commands = (
+            ["-m", "pytest", "tests/engine/test_devices.py", "-k", "not pretend"],
+            ["benchmarks/gpu.py", *sys.argv[1:]],
+        )
         return max(
             subprocess.run([sys.executable, *command], cwd=ROOT, env=environment).returncode for command in commands
         )

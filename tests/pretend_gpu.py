@@ -35,7 +35,7 @@ class PretendGpu(TorchFunctionMode):
         tensors = [leaf for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, torch.Tensor)]
         there = any(map(_is_there, tensors))
         if there and name == "__get__" and function.__self__ is torch.Tensor.device:
-            return self.device
+            return torch.device(self.device.type, 0)
         if name in ("_parse_to", "device"):  # these only name a device
             return function(*args, **kwargs)
         if there and name in ("numpy", "__array__"):

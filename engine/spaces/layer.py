@@ -152,13 +152,6 @@ def open_layer(spec: SpaceSpec, device: torch.device, task: Task) -> LayerSpace:
     return LayerSpace(states, lists, device)
 
 
-def prepare_layers(specs: Sequence[SpaceSpec], words: Sequence[str], device: torch.device, task: Task) -> None:
-    """Cache several layers of one model from a single pass."""
-    stores = [States(spec, device, task) for spec in specs]
-    lists = _background(stores[0])
-    fill(stores, [*lists.whitening, *lists.tested, *words], task)
-
-
 def background_words(states: States, tested: bool) -> list[str]:
     """Those that it takes to open a layer and, with `tested`, to test against random words."""
     lists = _background(states)

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 
+import device_work
 import numpy as np
 import pytest
 import torch
@@ -13,14 +14,13 @@ from conceptlens.engine import Figure, InputError, Session, Task, open_project
 from conceptlens.engine.base.registry import CONTROLS, VIEWS
 from conceptlens.engine.figures import draw_figure
 from conceptlens.engine.geometry import estimators
-from conceptlens.engine.measures.directions.bench import find_direction, run_bench
+from conceptlens.engine.measures.directions.bench import run_bench
 from conceptlens.engine.measures.directions.inputs import Inputs
-from conceptlens.engine.measures.directions.steering import Steerer
+from conceptlens.engine.measures.views.transfer import transfer_to
 from conceptlens.engine.models import loading as models
 from conceptlens.engine.models.device import available_devices
 
 DEVICES = ["pretend cuda:0", "pretend mps", *available_devices()[:-1]]
-BACKGROUND = tuple(toys.ordinary_words()[::10])
 
 
 @pytest.fixture(params=DEVICES)
@@ -45,13 +45,15 @@ def session(request, monkeypatch, empty_cache):
         yield made
 
 
-def steering_numbers(session, project):
-    """A concept's vector, a direction from prompts, and the logits that it gives."""
-    study, vocabulary = (session.study(each, Task()) for each in (project, project.with_settings(layer=None)))
-    inputs = Inputs(toward_prompts=("The joy",), away_prompts=("The grief",))
-    direction = find_direction(study, "joy", "prompts", inputs)
-    logits = Steerer(study, vocabulary, direction, "The day").logits(2).cpu().numpy()
-    return session.analyse(project)["joy"].vector, direction.vector, logits
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return device_work.save_model(tmp_path_factory.mktemp("gemma"), **device_work.TINY)
+
+
+@pytest.fixture(scope="module")
+def on_the_cpu(model):
+    session = Session("cpu")
+    return {name: device_work.numbers_of(name, session, model, 2) for name in device_work.WORK}
 
 
 @pytest.mark.parametrize("product", ["causal", "euclidean"])
@@ -80,39 +82,36 @@ def test_large_concepts_on_a_gpu(session):
 
 def test_every_view_control_and_source_on_a_gpu(session, planted):
     project = open_project("animals", model=planted)
-    for view in VIEWS.keys() - {"compare", "steering"}:
+    for view in VIEWS.keys() - {"compare", "steering", "use", "transfer"}:
         assert draw_figure(session, project, Figure(view=view), None, Task()).panels
+    lists = [{name: toys.words_of("animals", name)[half::2] for name in ("bird", "fish")} for half in (0, 1)]
+    fitted, scored = (open_project(half, model=planted) for half in lists)
+    assert transfer_to(session.study(fitted, Task()), scored).concepts[0].verdict == "transfers"
     for control in CONTROLS:
         assert draw_figure(session, project.with_settings(control=control), Figure(view="simplex"), None, Task()).panels
     assert run_bench(session.study(project, Task()), "bird", Inputs("fish")).scores["probe"].against_random.auc > 0.95
 
 
-@pytest.mark.parametrize("layer", [None, 2])
-def test_a_whole_model_on_a_gpu_agrees_with_the_cpu(session, tiny_llama, tmp_path, monkeypatch, layer):
-    project = open_project("emotions", model=tiny_llama, layer=layer, background=BACKGROUND)
-    ours = steering_numbers(session, project)
-    assert models.load_model(project.settings.space, session.device, Task()).device == session.device
-    monkeypatch.setenv("CONCEPTLENS_CACHE", str(tmp_path / "another"))
-    for found, expected in zip(ours, steering_numbers(Session("cpu"), project), strict=True):
-        assert np.linalg.norm(found - expected) < 1e-4 * np.linalg.norm(expected)
+def test_the_work_on_a_whole_model_agrees_with_the_cpu(on_the_cpu, session, model):
+    assert len(on_the_cpu["use"]["use.layers.recovered"]) == 3 and "steering.search.tried.kl" in on_the_cpu["steering"]
+    for name, expected in on_the_cpu.items():
+        gap, field = device_work.worst_gap(device_work.numbers_of(name, session, model, 2), expected)
+        assert gap < 1e-3, field
+    assert [loaded.device.type for loaded in models._loaded.values()] == [session.device.type]
 
 
-def test_the_views_that_run_the_model_on_a_gpu(session, tiny_llama):
-    project = open_project("emotions", model=tiny_llama, background=BACKGROUND)
-    for view in ("compare", "steering"):
-        assert draw_figure(session, project, Figure(view=view), None, Task()).panels
+def test_the_check_sees_a_wrong_layer(on_the_cpu, model):
+    wrong = device_work.numbers_of("shape", Session("cpu"), model, 3)
+    assert device_work.worst_gap(wrong, on_the_cpu["shape"])[0] > 0.1
 
 
-def test_a_model_too_large_for_the_gpu_runs_on_the_cpu(session, tiny_llama, tmp_path, monkeypatch):
+def test_a_model_too_large_for_the_gpu_runs_on_the_cpu(on_the_cpu, session, model, monkeypatch):
     monkeypatch.setattr(models, "free_memory", lambda device: 10**10 if device.type == "cpu" else 1000)
-    project, notices = open_project("emotions", model=tiny_llama, layer=2, background=BACKGROUND), []
-    assert (
-        models.load_model(project.settings.space, session.device, Task(on_notice=notices.append)).device.type == "cpu"
-    )
+    notices = []
+    for name in ("use", "steering"):
+        found = device_work.numbers_of(name, session, model, 2, Task(on_notice=notices.append))
+        assert device_work.worst_gap(found, on_the_cpu[name])[0] < 1e-3
     assert [notice.endswith("so it runs on the CPU.") for notice in notices] == [True]
-    ours = steering_numbers(session, project)
-    monkeypatch.setenv("CONCEPTLENS_CACHE", str(tmp_path / "another"))
-    assert np.allclose(ours[-1], steering_numbers(Session("cpu"), project)[-1], atol=1e-4)
 
 
 @pytest.mark.parametrize("session", DEVICES[:1], indirect=True)
