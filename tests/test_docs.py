@@ -37,12 +37,12 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, command, tmp_path, 
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_manual_lists_each_views_options(view):
-    [row] = re.findall(
-        rf"^\| `{view}` \|.*", (ROOT / "docs/commands.md").read_text("utf-8").partition("## Views")[2], re.MULTILINE
-    )
+    table = (ROOT / "docs/commands.md").read_text("utf-8").partition("## Views")[2]
+    rows = dict(re.findall(r"^\| `?([\w -]+)`? \|(.*)", table, re.MULTILINE))
+    row = rows[view].replace("the inputs", rows["the inputs"])
     declared = VIEWS[view].measuring().Options.declared().values()
     listed = {
         option.key + ("=" + "/".join(dict(option.choices)) if option.kind == "choice" and option.choices else "")
         for option in declared
     }
-    assert set(re.findall(r"`(.+?)`", row)[1:]) == listed
+    assert set(re.findall(r"`(.+?)`", row)) == listed
