@@ -65,7 +65,7 @@ class Window(QMainWindow):
             QSplitter(childrenCollapsible=False),
         )
         for splitter, parts, sizes in (
-            (left, (self.concepts, self.words), [340, 360]),
+            (left, (self.concepts, self.words), [380, 320]),
             (across, (left, self.view), [380, 985]),
         ):
             for part in parts:

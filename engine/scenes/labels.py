@@ -2,11 +2,15 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 FONT_SIZE = 12
 LINE_HEIGHT = 16
+_WIDTHS = {
+    letter: width for width, letters in ((4, " ijlI.,:;'"), (5, "frt()-"), (12, "mwMW@%…")) for letter in letters
+}
 _ANGLES = np.radians([0, 30, -30, 60, -60, 90, -90, 120, -120, 150, -150, 180])
 _GAPS = (7, 16, 28, 44, 70, 110)
 _CELL = 3
@@ -15,10 +19,14 @@ _MOST_COVERED = 0.16
 """The share of a panel that the names of points may cover."""
 
 
+@lru_cache(maxsize=8192)
 def text_width(text: str) -> float:
     """An estimate that both painters share. It errs on the wide side."""
-    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    return 7.0 * len(text) + 5.5 * wide + 4
+    return 4 + sum(_WIDTHS.get(letter) or _other_width(letter) for letter in text)
+
+
+def _other_width(letter: str) -> float:
+    return 12.5 if unicodedata.east_asian_width(letter) in "WF" else 9 if letter.isupper() else 7.7
 
 
 def signed(value: float, digits: int = 2) -> str:

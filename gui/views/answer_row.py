@@ -42,6 +42,7 @@ class AnswerRow(QWidget):
             self._flow.clear()
             for index, (text, help) in enumerate(built):
                 self.buttons.append(QPushButton(menu_text(shortened(text, 70)), toolTip=tip(help)))
+                self.buttons[-1].setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or its going would send the focus astray
                 self.buttons[-1].clicked.connect(partial(self._press, index))
                 self._flow.addWidget(self.buttons[-1])
         self._tray.setVisible(bool(built))
@@ -63,4 +64,6 @@ class AnswerRow(QWidget):
         self._place_buttons()
 
     def _press(self, index: int, *_: object) -> None:
-        self._document.follow(self._document.scene.buttons[index].does)
+        does = self._document.scene.buttons[index].does
+        self._document.finish_typing()
+        self._document.follow(does)

@@ -11,7 +11,7 @@ from ...engine.concepts.figures import Limits
 from ...engine.scenes.hits import Hit
 from ...engine.scenes.viewport import column_widths, panel_limits
 from ..document import Document
-from ..widgets.style import label
+from ..widgets.style import label, tip
 from .legend import Legend
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ class Canvas(QWidget):
             self._arrange(len(scene.panels), scene.columns)
         for panel, view, title in zip(scene.panels, self.panels, self._titles):
             title.setText(panel.title)
+            title.setToolTip(tip(scene.table.helps.get(panel.title, "")))  # a panel that plots a column
             view.show_panel(panel)
         self._share_width()
         self._apply_pose()

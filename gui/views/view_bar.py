@@ -58,6 +58,7 @@ class ViewBar(QWidget):
         return button
 
     def _choose(self, view: str, *_: object) -> None:
+        self._document.finish_typing()
         self._document.show_view(view)
         self._mark_current()
 

@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 from gui_steps import Key, Modifier
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtGui import QFontMetrics, QTextDocumentFragment
 from PySide6.QtWidgets import QComboBox
 
 from conceptlens.engine import open_project
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.measures.views.options import Option
 from conceptlens.engine.scenes.hits import Hit
+from conceptlens.engine.scenes.labels import text_width
 from conceptlens.engine.scenes.scene import Button, Edit, Panel, Passage, Pick, Points, Row, Scene, Span, Table
 from conceptlens.gui.document import Document
+from conceptlens.gui.views.painting import canvas_font
 from conceptlens.gui.views.view_area import ViewArea
 
 PANEL = Panel("", [Points(np.zeros((1, 2)), "ink", labels=["trout"], named=True)], (-1, 1, -1, 1))
@@ -89,3 +91,20 @@ def test_a_word_is_picked_and_sought_without_a_new_scene(qtbot, shown):
     view.canvas.grab()
     assert picked.args == ["fish", "trout"] and document.scene_is_current
     assert [dots.hollow for dots in view.canvas.panels[0]._marks.drawing.dots] == [False, True]
+
+
+@pytest.mark.parametrize("name", ["mammal", "WOMAN", "mmmmmmmm", "0.25", "illicit"])
+def test_an_axis_leaves_room_for_its_widest_name(qapp, name):
+    assert QFontMetrics(canvas_font()).horizontalAdvance(name) <= text_width(name)
+
+
+def test_long_cells_and_captions_fit_a_small_window(qtbot, shown):
+    document, view = shown
+    words = "cats, dogs, wolves, rabbits, squirrels, elephants"
+    table = Table(("Source", "AUC, random words", "Promotes", "Suppresses"), [Row(("LDA", 0.5, words, words))], True)
+    document.set_scene(Scene([PANEL], "A long caveat. " * 60, table))
+    qtbot.wait(20)
+    assert not view.table.horizontalScrollBar().isVisible() and view.table.rowHeight(0) > 30
+    height = view.sentence.height()
+    view.sentence.more.click()
+    qtbot.waitUntil(lambda: view.sentence.height() > 2 * height)
