@@ -70,7 +70,7 @@ def peer_logits(peer: Any, cases: Sequence[Case], swaps: Sequence[Swap]) -> Tens
 
 
 def our_logits(model: Model, cases: Sequence[Case], swaps: Sequence[Swap]) -> Tensor:
-    batch = Batch(model, cases, list(range(len(cases))), [()])
+    batch = Batch(model, cases, list(range(len(cases))), [()], Task())
     return torch.stack([head(model, batch.swapped([swap[:2]])[0, 0, :, 0]) for swap in swaps])
 
 

@@ -40,9 +40,13 @@ class Resumable:
     Positions past a text's end hold nothing of use. A model that cannot resume gives the same results by whole passes.
     """
 
-    def __init__(self, model: Model, texts: Sequence[Text], gradient: bool = False, trial: bool = False) -> None:
-        """`trial` resumes without asking first whether the model can."""
-        self._model, self._texts = model, texts
+    def __init__(
+        self, model: Model, texts: Sequence[Text], gradient: bool = False, check: Callable[[], None] = lambda: None,
+        trial: bool = False,
+    ) -> None:  # fmt: skip
+        """`check` is called at every block, to cancel by raising. `trial` resumes without asking if the model can."""
+        self._model, self._texts, self._check = model, texts, check
+        self._checks = [Intervention(layer, lambda _: check()) for layer in range(model.layers)]
         self.length = max(len(text.ids) - text.first for text in texts)
         self.resumes = (trial or can_resume(model)) and self._keep_prefixes()
         self._seen: list[Tensor] = []
@@ -71,14 +75,15 @@ class Resumable:
         self._positions = (self._mask.cumsum(1) - 1).clamp_min(0).minimum(lasts)
         self._cache: Any = None
         if shared:
-            self._cache = getattr(run(self._model, [prefixes[0][:shared]], use_cache=True), "cache", None)
+            self._cache = getattr(run(self._model, [prefixes[0][:shared]], self._checks, use_cache=True), "cache", None)
             if not self._is_plain():
                 return False
             self._cache.batch_repeat_interleave(len(prefixes))
         if longest > shared:
             ids = [[0] * n + prefix[shared:] for n, prefix in zip(padding, prefixes)]
             inputs = {"attention_mask": self._mask[:, :longest], "position_ids": self._positions[:, shared:longest]}
-            self._cache = getattr(run(self._model, ids, cache=self._cache, use_cache=True, **inputs), "cache", None)
+            output = run(self._model, ids, self._checks, cache=self._cache, use_cache=True, **inputs)
+            self._cache = getattr(output, "cache", None)
         return not longest or self._is_plain()
 
     def _is_plain(self) -> bool:
@@ -96,18 +101,19 @@ class Resumable:
             ids = [[*text.ids, *[0] * (longest - len(text.ids))] for text in texts]
             columns = self._tensor([list(range(text.first, text.first + self.length)) for text in texts])
             places = self._tensor(range(len(texts)))[:, None], columns
-            return run(self._model, ids, [Intervention(*change, places) for change in changes]).last_hidden_state[
-                places
-            ]
+            placed = [Intervention(*change, places) for change in changes]
+            return run(self._model, ids, [*placed, *self._checks]).last_hidden_state[places]
         ids = [[*text.ids[text.first :], *[0] * self.length][: self.length] for text in texts]
         inputs = {"attention_mask": self._mask[picked], "position_ids": self._positions[picked, -self.length :]}
         if self._cache is not None:
             inputs |= {"cache": _selected(self._cache, picked), "use_cache": True}  # type: ignore[dict-item]
-        interventions = [Intervention(*change) for change in changes]
+        interventions = [*(Intervention(*change) for change in changes), *self._checks]
         return run(self._model, ids, interventions, None, start, **inputs).last_hidden_state
 
     def gradient(self, score: Callable[[Tensor], Tensor]) -> Tensor:
         """Of a score of the final states, for each block and text at its `first` position. Once only."""
+        for states in self._seen:
+            states.register_hook(lambda _, check=self._check: check())
         found = torch.autograd.grad(score(self._final), self._seen)
         self._seen, self._final = [], self.states[-1]
         return torch.stack([layer[:, 0].float() for layer in found])

@@ -62,6 +62,12 @@ def find_direction(study: Study, concept: str, source: str, inputs: Inputs, held
     )
 
 
+def find_directions(study: Study, concept: str, inputs: Inputs, held: set[str]) -> dict[str, Direction]:
+    """By source, for those that have what they need without the words that are `held`."""
+    training = gather(study, concept, inputs, held, random_words(study, study.words[concept])[0])
+    return {source: direction for source in SOURCES if (direction := training.direction(source))}
+
+
 @remembered
 def run_bench(study: Study, concept: str, inputs: Inputs) -> Bench:
     siblings = study.siblings(concept) or [inputs.rival or concept] * study.reads_texts

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ...base.errors import InputError, format_bytes
+from ...base.task import Task
 from ...models.families import layer_widths
 from ...models.free_memory import free_memory
 from ...models.model import Model
@@ -29,12 +30,13 @@ class Batch:
         cases: Sequence[Case],
         rows: list[int],
         endings: Sequence[tuple[int, ...]],
+        task: Task,
         gradient: bool = False,
     ) -> None:
         self.rows, self._endings = rows, len(endings)
         own = [cases[row] for row in rows]
         texts = [Text(case.ids + ending, case.position) for ending in endings for case in own]
-        self._runs = Resumable(model, texts, gradient)
+        self._runs = Resumable(model, texts, gradient, task.check)
         self.tokens = len(texts) * self._runs.length
         steps = range(1 + max(map(len, endings)))
         columns = [[len(case.ids) - 1 - case.position + step for step in steps] for case in own]

@@ -54,7 +54,8 @@ class Experiment:
         self._sides = np.array([case.side for case in self.held])
         self._plan = plan(model, self.held, self._endings)
         task.report("Running the held-out examples")
-        self._only_batch = Batch(model, self.held, self._plan[0], self._endings, True) if len(self._plan) == 1 else None
+        first_rows, *other_rows = self._plan
+        self._only_batch = None if other_rows else Batch(model, self.held, first_rows, self._endings, task, True)
 
         unchanged = torch.cat([batch.unchanged for batch in self._batches("Running the held-out examples")], 1)
         unchanged = unchanged[:, np.argsort(np.concatenate(self._plan)).tolist()]
@@ -85,7 +86,7 @@ class Experiment:
     def _batches(self, message: str, gradient: bool = False) -> Iterator[Batch]:
         """One at a time, each run afresh, unless a single batch holds all the cases."""
         for rows in self._task.each(message, self._plan):
-            yield self._only_batch or Batch(self._model, self.held, rows, self._endings, gradient)
+            yield self._only_batch or Batch(self._model, self.held, rows, self._endings, self._task, gradient)
 
     @cached_property
     def gradient(self) -> Tensor:
@@ -114,9 +115,8 @@ class Experiment:
         if len(held) < LEAST_HELD:
             return f"there are too few examples beside {parent}"
         planned = self._task.each("Running the parent's siblings", plan(model, held, [()]))
-        lasts = {
-            row: last for rows in planned for row, last in zip(rows, Batch(model, held, rows, [()]).unchanged[0, :, 0])
-        }
+        batches = (Batch(model, held, rows, [()], self._task) for rows in planned)
+        lasts = {row: last for batch in batches for row, last in zip(batch.rows, batch.unchanged[0, :, 0])}
         cases = [*(case._replace(side=0) for case in self.held), *(held[row] for row in lasts)]
         standing = [*(case._replace(side=0) for case in self._standing), *more]
         score = OtherCases(model, question.prompt, cases, torch.stack([*self._lasts, *lasts.values()]), standing)

@@ -139,7 +139,7 @@ def usual_prompt(project: Project, by_name: bool) -> str:
 def _prompt(project: Project, typed: str, by_name: bool, marked: bool) -> Prompt:
     usual = usual_prompt(project, by_name)
     # A space belongs to the token after it, so a prompt that ends in one asks for something else.
-    text = typed.replace("\\n", "\n").rstrip(" ") if typed.strip() else usual
+    text = typed.rstrip(" ") if typed.strip() else usual
     if text.count(SLOT) != 1:
         raise InputError(f"The prompt must hold {SLOT} exactly once, as in “{NAME_PROMPT}”.")
     chat = project.settings.chat and (project.reads_texts or text != usual)

@@ -11,11 +11,10 @@ from ...base.memory import remembered
 from ...base.registry import SOURCES
 from ...base.task import Task
 from ...concepts.project import Project
-from ...models.loading import load_model
+from ...models.causal import load_causal_model
 from ...models.model import Model
-from ...models.runner import require_causal
 from ...spaces.opener import Opener
-from ..directions.bench import find_direction, random_directions
+from ..directions.bench import find_direction, find_directions, random_directions
 from ..directions.direction import Direction
 from ..directions.inputs import Inputs
 from ..directions.scores import Bench
@@ -49,9 +48,7 @@ def measure_use(
 
 
 def _causal_model(project: Project, opener: Opener, task: Task) -> Model:
-    model = load_model(project.space, opener.device, task)
-    require_causal(model, "Swapping a concept")
-    return model
+    return load_causal_model(project.space, opener.device, task, "Swapping a concept")
 
 
 def _held_labels(model: Model, question: Question, task: Task) -> set[str]:
@@ -91,15 +88,16 @@ def with_swaps(bench: Bench, study: Study, inputs: Inputs, prompt: str = "", ans
     model = _causal_model(study.project, study.opener, task)
     question = ask(study.project, (bench.concept, inputs.rival), prompt, answers)
     question = without_mentioned(question, [*inputs.toward_prompts, *inputs.away_prompts])
-    held, sources = _held_labels(model, question, task), [source for source in bench.scores if source in SOURCES]
-    directions = [find_direction(study, bench.concept, source, inputs, held) for source in sources]
-    directions.append(Direction(random_directions(study, 1)[0], study.space, "random"))
-    addends, readers = (torch.stack([getattr(each, role) for each in directions]) for role in ("addend", "reader"))
+    directions = find_directions(study, bench.concept, inputs, _held_labels(model, question, task))
+    directions["random"] = Direction(random_directions(study, 1)[0], study.space, "random")
+    addends, readers = (
+        torch.stack([getattr(each, role) for each in directions.values()]) for role in ("addend", "reader")
+    )
     layer = model.layers // 2 if layer in (None, model.layers) else layer
     if not _swap_along.known(model, question, task, layer, addends, readers):
         task.preview(bench)
     found = _swap_along(model, question, task, layer, addends, readers)
-    swaps = dict(zip([*sources, "random"], found.layers[1:]))
+    swaps = dict(zip(directions, found.layers[1:]))
     scores = {source: replace(score, swap=swaps.get(source)) for source, score in bench.scores.items()}
     return replace(bench, scores=scores, swapped=replace(found, layers=found.layers[:1]))
 

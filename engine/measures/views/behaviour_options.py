@@ -18,6 +18,9 @@ class BehaviourOptions(ViewOptions):
     def offer_prompt(form: Form, by_name: bool = False) -> None:
         form.default("prompt", usual_prompt(form.study.project, by_name).replace("\n", "\\n"))
 
+    def typed_prompt(self) -> str:
+        return self.prompt.replace("\\n", "\n")
+
     def listed_answers(self) -> list[str]:
         """Double quotes protect an answer that holds a comma."""
         rows = csv.reader(self.answers.splitlines(keepends=True), skipinitialspace=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...base.errors import InputError, LargeDownload, NothingToShow
 from ...base.registry import SOURCES
 from ..directions.bench import run_bench
 from ..directions.scores import Bench
@@ -36,4 +37,11 @@ class Options(BehaviourOptions, DirectionOptions):
 def measure(study: Study, options: Options) -> Bench:
     inputs = options.inputs(options.away)
     bench = replace(run_bench(study, options.toward, inputs), chosen=options.source)
-    return with_swaps(bench, study, inputs, options.prompt, options.listed_answers()) if options.swap else bench
+    if not options.swap:
+        return bench
+    try:
+        return with_swaps(bench, study, inputs, options.typed_prompt(), options.listed_answers())
+    except LargeDownload:
+        raise
+    except InputError as reason:  # what the directions read can still be shown
+        raise NothingToShow(str(reason), bench) from reason

@@ -65,8 +65,8 @@ def _pair(form: Form) -> tuple[list[str], list[str]]:
 
 
 def measure(study: Study, options: Options) -> Use:
-    answers = options.listed_answers()
-    question = ask(study.project, options.concepts, options.prompt, answers, options.by_name, options.held_out)
+    prompt, answers = options.typed_prompt(), options.listed_answers()
+    question = ask(study.project, options.concepts, prompt, answers, options.by_name, options.held_out)
     result = measure_use(
         study.project, study.opener, study.task, options.concepts, question, options.source, options.inputs()
     )

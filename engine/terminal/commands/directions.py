@@ -21,7 +21,12 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def add_behaviour(parser: ArgumentParser) -> None:
-    parser.add_argument("--prompt", default="", help="for the swap: the text that each example goes into, at {word}")
+    parser.add_argument(
+        "--prompt",
+        type=lambda text: text.replace("\\n", "\n"),
+        default="",
+        help="for the swap: the text that each example goes into, at {word}; \\n is a new line",
+    )
     add_list(parser, "--answers", help="two continuations to compare, one for each concept")
 
 

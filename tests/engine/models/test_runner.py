@@ -6,6 +6,8 @@ import torch
 import toys
 import transformers
 
+from conceptlens.engine.base.errors import Cancelled
+from conceptlens.engine.base.task import Task
 from conceptlens.engine.models.linear import use_onednn
 from conceptlens.engine.models.model import Model
 from conceptlens.engine.models.resuming import Addition, Resumable, Text
@@ -107,3 +109,14 @@ def test_the_gradient_equals_that_of_a_whole_pass(family):
             addend = torch.zeros(len(text.ids) - text.first, 32, requires_grad=True)
             (whole_pass(model, text, layer, addend)[1] @ weights).backward()
             assert torch.allclose(found[layer, row], addend.grad[0], atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("family", ["llama", "mamba"])
+def test_a_pass_and_its_gradient_can_be_cancelled_at_any_block(family):
+    model, task = tiny(family), Task()
+    blocks, runs = list(model.blocks), Resumable(model, TEXTS, gradient=True, check=task.check)
+    with model.blocks[1].register_forward_hook(lambda *_: task.cancel()), pytest.raises(Cancelled):
+        runs.finals([Addition(1, torch.ones(32))])
+    with pytest.raises(Cancelled):
+        runs.gradient(torch.sum)
+    assert list(model.blocks) == blocks

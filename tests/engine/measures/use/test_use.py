@@ -97,8 +97,9 @@ def test_bad_input_is_refused_with_its_cause(user, concepts, asked, cause):
 
 
 def test_a_model_that_cannot_generate_is_refused(planted, tmp_path):
+    encoder = toys.save_model(tmp_path, "bert")[0]
     with pytest.raises(InputError, match="needs a causal language model"):
-        use(TREE, "joy", "sadness", model=toys.save_model(tmp_path, "bert")[0])
+        use(TREE, "joy", "sadness", model=encoder)
     with pytest.raises(InputError, match="plain matrix"):
         use(TREE, "joy", "sadness", model=planted)
 
