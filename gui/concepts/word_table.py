@@ -104,13 +104,11 @@ class WordTable(QTableView):
 
     def _usual_width(self, column: int) -> int:
         """That of most of the first rows."""
-        words = self._words
-        lengths = sorted(
-            filter(None, (words.text(r, column) for r in range(min(words.rowCount(), _MEASURED_ROWS)))), key=len
-        )
-        usual = lengths[len(lengths) * 19 // 20][:24] if lengths else ""
+        words, measure = self._words, self.fontMetrics().horizontalAdvance
+        texts = {words.text(row, column)[:24] for row in range(min(words.rowCount(), _MEASURED_ROWS))}
+        widths = sorted(map(measure, texts)) or [0]
         least = {WORD: "chimpanzee", FIT: "−0.00"}.get(column, words.heading(column)[0][:12])
-        return max(map(self.fontMetrics().horizontalAdvance, (least, usual))) + 14
+        return max(_NARROWEST, 14 + max(measure(least), widths[len(widths) * 19 // 20]))
 
     def _fit_columns(self) -> None:
         """The tokens, or else the texts, take what is left. Only very many values need a sideways scroll."""

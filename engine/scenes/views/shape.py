@@ -160,7 +160,7 @@ def _words(shape: "Shape") -> tuple[list[Panel], list[Key]]:
     panels = [panel(shape.concept.name + ", as listed" * (joined or ramped), real, colours)]
     if joined or len(set(colours)) > 1:
         dealt = colours if joined else np.random.default_rng(0).permutation(colours).tolist()
-        panels.append(panel(f"Control: {'shuffled order' if joined or ramped else 're-dealt words'}", control, dealt))
+        panels.append(panel(f"Control: {'shuffled order' if joined or ramped else 're-dealt colours'}", control, dealt))
     return panels, legend
 
 

@@ -92,6 +92,8 @@ def test_values_are_typed_pasted_cleared_and_renamed(qtbot, window, answer):
         for letter in f"{typed}\r":
             qtbot.keyClick(window.focusWidget(), letter)
     assert values() == [0.5, 1250, None, None] and "“big” is not" in window.banners.texts["edit"]
+    window.settle()
+    assert not table.horizontalScrollBar().maximum()
     table.select_rows([1], VALUES)
     QApplication.clipboard().setText("7\n\n−9\n")
     editor.paste()
