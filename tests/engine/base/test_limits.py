@@ -18,12 +18,14 @@ def chain(count):
     return Hierarchy([Concept(ids[0], ids[0]), *(Concept(id, id, (parent,)) for parent, id in pairwise(ids))])
 
 
+TABLE = "word,category\ndog,pets\ncat,pets\ncow,farm"
+"""12 cells, since the end of a row counts as one."""
 OF_SIZE = {
     "CONCEPTS": lambda count, _: Hierarchy(Concept(f"c{number}", "c") for number in range(count)),
     "WORDS": lambda count, _: open_project({"a": [f"w{'x' * number}" for number in range(count)]}),
     "DEPTH": lambda count, _: chain(count),
     "WORD_LENGTH": lambda count, _: open_project({"a": ["w" * count]}),
-    "CELLS": lambda count, tmp_path: from_file(tmp_path, "t.csv", "pets" + ",dog" * (count - 5) + "\nfarm,cow\n"),
+    "CELLS": lambda count, tmp_path: from_file(tmp_path, "t.csv", TABLE + "," * (count - 12)),
     "FILE_BYTES": lambda count, tmp_path: from_file(tmp_path, "t.txt", "w" * count),
 }
 
