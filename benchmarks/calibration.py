@@ -206,13 +206,17 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
         verdicts: list[str | None] = []
         while len(verdicts) < TRIALS:
             parent, child = trials.pick(trials.edges)[0]
-            uncles = [row for row in beside(parent) if row not in net.parents[child] and len(trials.rest(row, parent)) >= 10]
+            uncles = [
+                row for row in beside(parent) if row not in net.parents[child] and len(trials.rest(row, parent)) >= 10
+            ]
             for uncle in trials.pick(uncles):
                 own, rival = trials.rest(parent, child), trials.rest(uncle, child)
                 own, rival = (own, rival) if kind.startswith("true") else (rival, own)
                 study = trials.study({"home": {"branch": members[child], "words": own}, "rival": rival})
                 verdicts += [found.outcome.verdict for found in placed.findings(study).values() if found.outcome]
-        print(f"{kind}:", ", ".join(f"{name} {_rate([v == name for v in verdicts])}" for name in ("placed", "misplaced")))
+        print(
+            f"{kind}:", ", ".join(f"{name} {_rate([v == name for v in verdicts])}" for name in ("placed", "misplaced"))
+        )
 
     for size in (3, 4, 5):
         large = {row: [c for c in net.children.get(row, ()) if 8 <= len(members.get(c, ())) <= 400] for row in members}
@@ -224,14 +228,18 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
                 lists = [(f"leaf {at}", members[row]) for at, row in enumerate(order)]
                 found = grouped.findings(trials.study({"a": dict(lists[:size]), "b": dict(lists[size:])}))
                 passed[true] += [found[id].outcome.passed for id in "ab" if found[id].outcome]
-        print(f"WordNet parents grouped, {size} children a side: true {_rate(passed[True])}, dealt {_rate(passed[False])}")
+        print(
+            f"WordNet parents grouped, {size} children a side: true {_rate(passed[True])}, dealt {_rate(passed[False])}"
+        )
 
     if trials.settings.layer is None:  # a layer would have to read all 120,000 entries
         whole = judge(trials.study(open_project("wordnet-nouns").hierarchy))
         edges = [found.outcome.verdict for found in whole.findings["placed"].values()]
         rates = ", ".join(f"{name} {_rate([v == name for v in edges])}" for name in ("placed", "misplaced"))
         print(f"all of WordNet's large nouns, against every rival: {rates}")
-        print(f"WordNet's large categories called broad: {_rate(['broad' in v.qualifiers for v in whole.verdicts.values()])}")
+        print(
+            f"WordNet's large categories called broad: {_rate(['broad' in v.qualifiers for v in whole.verdicts.values()])}"
+        )
 
 
 if __name__ == "__main__":
