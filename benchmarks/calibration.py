@@ -5,8 +5,9 @@ python benchmarks/calibration.py [--model ID [--layer N]] [--seed N] [--only wor
 
 import argparse
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,8 +21,8 @@ from conceptlens.engine.measures.analysis import measure, with_verdicts
 from conceptlens.engine.measures.study import Study
 from conceptlens.engine.measures.verdicts import grouped, placed
 from conceptlens.engine.measures.verdicts.background import background_of
-from conceptlens.engine.measures.verdicts.judge import judge
-from conceptlens.engine.measures.verdicts.outcomes import Outcome, Verdict
+from conceptlens.engine.measures.verdicts.judge import judge, outcomes_in
+from conceptlens.engine.measures.verdicts.outcomes import Finding, Outcome, Verdict
 from conceptlens.engine.measures.verdicts.repair import moves_of
 from conceptlens.engine.measures.verdicts.word_fit import word_fits
 
@@ -130,6 +131,10 @@ def calibrate_words(trials: Trials) -> None:
         )
 
 
+def _outcomes(findings: Mapping[Any, Finding]) -> list[Outcome]:
+    return list(outcomes_in(findings).values())
+
+
 def _rate(hits: Sequence[object]) -> str:
     return f"{np.mean(list(map(bool, hits))):.1%} of {len(hits)}"
 
@@ -159,7 +164,7 @@ def scrambled(trials: Trials, tree: Tree) -> Tree:
 
 
 def _moves(study: Study) -> tuple:
-    return moves_of(study, {edge: found.outcome for edge, found in placed.findings(study).items() if found.outcome})
+    return moves_of(study, outcomes_in(placed.findings(study)))
 
 
 def calibrate_everyday_trees(trials: Trials) -> None:
@@ -169,10 +174,11 @@ def calibrate_everyday_trees(trials: Trials) -> None:
             judged = [(tree, judge(trials.study(tree))) for tree in own]
             parents = [result.verdicts[parent].label == "distinct" for tree, result in judged for parent in tree]
             whole = [found.passed for _, result in judged if (found := result.findings["tree"][None].outcome)]
-            edges = [found.outcome.verdict for _, result in judged for found in result.findings["placed"].values()]
+            edges = [outcome.verdict for _, result in judged for outcome in _outcomes(result.findings["placed"])]
             print(
                 f"{kind} trees of {shape[0]} × {shape[1]}: parents distinct {_rate(parents)}; "
-                f"trees pass {_rate(whole) if whole else 'untested'}; edges placed {_rate([v == 'placed' for v in edges])}; "
+                f"trees pass {_rate(whole) if whole else 'untested'}; "
+                f"edges placed {_rate([v == 'placed' for v in edges])}; "
                 f"trees with a move {_rate([result.moves for _, result in judged])}"
             )
 
@@ -213,7 +219,7 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
                 own, rival = trials.rest(parent, child), trials.rest(uncle, child)
                 own, rival = (own, rival) if kind.startswith("true") else (rival, own)
                 study = trials.study({"home": {"branch": members[child], "words": own}, "rival": rival})
-                verdicts += [found.outcome.verdict for found in placed.findings(study).values() if found.outcome]
+                verdicts += [outcome.verdict for outcome in _outcomes(placed.findings(study))]
         print(
             f"{kind}:", ", ".join(f"{name} {_rate([v == name for v in verdicts])}" for name in ("placed", "misplaced"))
         )
@@ -227,19 +233,18 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
             for true, order in ((True, rows), (False, trials.pick(rows, len(rows)))):
                 lists = [(f"leaf {at}", members[row]) for at, row in enumerate(order)]
                 found = grouped.findings(trials.study({"a": dict(lists[:size]), "b": dict(lists[size:])}))
-                passed[true] += [found[id].outcome.passed for id in "ab" if found[id].outcome]
+                passed[true] += [outcome.passed for outcome in _outcomes(found)]
         print(
             f"WordNet parents grouped, {size} children a side: true {_rate(passed[True])}, dealt {_rate(passed[False])}"
         )
 
     if trials.settings.layer is None:  # a layer would have to read all 120,000 entries
         whole = judge(trials.study(open_project("wordnet-nouns").hierarchy))
-        edges = [found.outcome.verdict for found in whole.findings["placed"].values()]
+        edges = [outcome.verdict for outcome in _outcomes(whole.findings["placed"])]
         rates = ", ".join(f"{name} {_rate([v == name for v in edges])}" for name in ("placed", "misplaced"))
         print(f"all of WordNet's large nouns, against every rival: {rates}")
-        print(
-            f"WordNet's large categories called broad: {_rate(['broad' in v.qualifiers for v in whole.verdicts.values()])}"
-        )
+        broad = ["broad" in verdict.qualifiers for verdict in whole.verdicts.values()]
+        print(f"WordNet's large categories called broad: {_rate(broad)}")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,17 @@
 """Lists made to fool the verdicts. One is caught if it gets no unqualified `distinct`.
 
-    python benchmarks/fooling.py [SEED [REAL_LISTS]]
+    python benchmarks/fooling.py [--model ID …] [--seed N] [--real FILE]
 
-REAL_LISTS is any importable file of real categories, which should not be qualified. By default they are
+FILE is any importable file of real categories, which should not be qualified. By default they are
 the leaves of the animals and emotions examples.
 """
 
-import sys
+import argparse
 from collections.abc import Callable
 from itertools import product
 
 import numpy as np
-from harness import DEFAULT, GPT2, LARGE, lemmas
+from harness import DEFAULT, GPT2, lemmas
 
 from conceptlens.engine import Session, Settings, Task, analyse, open_project
 from conceptlens.engine.concepts.english import english
@@ -119,5 +119,10 @@ def run(model: str, seed: int, real_lists: str | None) -> None:
 
 
 if __name__ == "__main__":
-    for name in (GPT2, DEFAULT, LARGE):
-        run(name, int(sys.argv[1]) if sys.argv[1:] else 1, sys.argv[2] if sys.argv[2:] else None)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", nargs="+", default=[GPT2, DEFAULT])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--real")
+    flags = parser.parse_args()
+    for name in flags.model:
+        run(name, flags.seed, flags.real)

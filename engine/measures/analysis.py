@@ -88,6 +88,8 @@ class Analysis(Tested):
     """The repair, best first. Each is judged after those before it."""
     best_parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     fits: Mapping[str, Mapping[str, WordFit]] = field(default_factory=dict, repr=False)
+    states: np.ndarray | None = field(default=None, repr=False, compare=False)
+    """For texts: the model's own state for each of `matches`. NaN for one that could not be read."""
 
     def __getitem__(self, name: str) -> ConceptResult:
         return self.concepts[self.project.hierarchy.find(name)]
@@ -210,4 +212,13 @@ def with_findings(analysis: Analysis, study: Study) -> Analysis:
 
 
 def with_word_fits(analysis: Analysis, study: Study) -> Analysis:
-    return replace(analysis, fits=word_fits(study), best_parents=best_parents(study))
+    return replace(analysis, fits=word_fits(study), best_parents=best_parents(study), states=_states(study))
+
+
+def _states(study: Study) -> np.ndarray | None:
+    if not study.reads_texts:
+        return None
+    rows = np.array([next(iter(match.word.tokens), -1) for match in study.matches.values()], np.int64)
+    states = np.full((len(rows), study.space.info.width), np.nan, np.float32)
+    states[rows >= 0] = study.space.rows(rows[rows >= 0]).cpu().numpy()
+    return states

@@ -166,6 +166,12 @@ def _write_words(root: h5py.Group, analysis: Analysis) -> None:
     put(group, "typicality", [fit and fit.typicality for fit in fits], "Its cosine with the concept's other words.")
     better = [better_name(analysis, id, text) for _, id, text in entries]
     put(group, "fits_better", better, "The name of a concept that it fits better.", str)
+    if analysis.project.reads_texts:
+        put(group, "group", [match.word.group for match in matches], "What it is held out and dealt with.", str)
+    if analysis.states is not None:
+        row_of = {text: row for row, text in enumerate(analysis.matches)}
+        states = analysis.states[[row_of[text] for _, _, text in entries]]
+        put(group, "vector", states, "The model's state for the text, before /space is applied. NaN if unread.", np.float32)
     used = [(row, *token) for row, match in enumerate(matches) for token in zip(match.word.tokens, match.labels)]
     group = add_group(root, "tokens", "One row for each token that a word used.")
     put(group, "word", [row for row, _, _ in used], "The word's row in /words.", int)

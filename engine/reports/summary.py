@@ -40,6 +40,7 @@ def _concept(analysis: Analysis, result: ConceptResult) -> dict[str, Any]:
         "verdict": verdict and verdict.label,
         "qualifiers": list(verdict.qualifiers) if verdict else [],
         **_tests("concept", verdict),
+        **({"baselines": dict(verdict.baselines)} if verdict and verdict.baselines else {}),
         "twin": verdict and verdict.twin,
         "sentence": verdict and verdict.sentence,
         "suggestions": list(verdict.suggestions) if verdict else [],

@@ -71,6 +71,7 @@ def _verdicts(study: Study, findings: Findings) -> dict[str, Verdict]:
             qualifiers,
             twin=outcomes["distinct"].rival if "distinct" in outcomes else None,
             suggestions=tuple(word for finding in found.values() for word in finding.suggestions),
+            baselines={name: value for finding in found.values() for name, value in finding.baselines.items()},
             outcomes=outcomes,
         )
     return verdicts

@@ -44,6 +44,8 @@ class Finding:
     """Why there is no outcome, as a clause."""
     qualifiers: tuple[str, ...] = ()
     suggestions: tuple[str, ...] = ()
+    baselines: Mapping[str, float] = field(default_factory=dict)
+    """The effects that classifiers reach without the model."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Verdict(Tested):
     """The id of a sibling that it cannot be told from."""
     suggestions: tuple[str, ...] = ()
     """The best-fitting words that the concept lacks."""
+    baselines: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def badge(self) -> str:

@@ -1,6 +1,7 @@
 """Results files, and writing when the disk says no."""
 
 import copy
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -91,3 +92,15 @@ def test_results_of_the_last_release_open_whole_and_say_which_verdicts_changed(p
         assert list(file["words/text"].asstr()) == analysis.project.hierarchy.words
     analyse(old, seed=1)
     assert not recwarn
+
+
+def test_each_text_has_its_vector_and_views_have_their_numbers(tiny_llama, tmp_path, command):
+    out = tmp_path / "r.h5"
+    flags = "--model", tiny_llama, "--estimator", "mean", "--view", "verdicts", "--out", out, "--json"
+    status, printed, _ = command("analyse", "facts", *flags)
+    assert status == 0 and json.loads(printed)["views"][0]["view"] == "verdicts"
+    with h5py.File(out) as file:
+        own = file["words/vector"][file["words/concept"][:] == 1]
+        whitened = (own - file["space/mean"]) @ file["space/whitener"]
+        assert np.allclose(whitened.mean(0), file["concepts/vector"][1], atol=1e-3)
+        assert file["views/0/view"].asstr()[()] == "verdicts" and "Each text was" in file["methods"].asstr()[()]
