@@ -106,7 +106,7 @@ def long() -> None:
         if token[0] == "Ġ" and token[1:].isascii() and token[1:].isalpha()
     ]
     texts = [" ".join(["A", *random.choice(words[::10], 59)]) for _ in range(10_000)]
-    entries, spec = [(text, 0, len(text)) for text in texts], SpaceSpec(SMALL, None, 4, "{word}", "last")
+    entries, spec = [(text, 0, len(text)) for text in texts], SpaceSpec(SMALL, None, 1, "{word}", "last")
     seen: list[tuple[float, Progress, int]] = []
 
     def note(progress: Progress) -> None:

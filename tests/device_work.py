@@ -40,8 +40,18 @@ WORK = {
 """Each one's lists, whether it is at a layer, and its view."""
 
 
+@torch.no_grad()
+def plant_emotions(model):
+    """Give each emotion's words a common direction, so that there is a behaviour for Use to follow."""
+    embedding, head = model.get_input_embeddings().weight, model.get_output_embeddings().weight
+    for words in _words().values():
+        tokens = [toys.tokenizer().encode(f"The {word}")[-1] for word in words]
+        embedding[tokens] += 1.5 * embedding.std() * torch.randn_like(embedding[0])
+        head[tokens] = embedding[tokens]
+
+
 def save_model(folder, vocabulary=0, device="cpu", **sizes):
-    """A random Gemma 2 whose embedding knows the emotions, so that there is a behaviour for Use to follow."""
+    """A random Gemma 2 that knows the emotions, with filler tokens up to `vocabulary`."""
     tokenizer = toys.tokenizer()
     tokenizer.save_pretrained(folder)
     path = Path(folder, "tokenizer.json")
@@ -52,10 +62,8 @@ def save_model(folder, vocabulary=0, device="cpu", **sizes):
     config = transformers.Gemma2Config(num_key_value_heads=sizes["num_attention_heads"] // 2, **ids, **sizes)
     torch.manual_seed(0)
     with torch.device(device):
-        model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).requires_grad_(False)
-        rows = model.get_input_embeddings().weight
-        for words in _words().values():
-            rows[[tokenizer.encode(f"The {word}")[-1] for word in words]] += 0.03 * torch.randn_like(rows[0])
+        model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
+    plant_emotions(model)
     model.save_pretrained(folder)
     return str(folder)
 

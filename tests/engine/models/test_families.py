@@ -1,5 +1,6 @@
 """One battery over a tiny random model of each current family, saved and loaded as a user's would be."""
 
+import device_work
 import numpy as np
 import pytest
 import shrunk
@@ -58,6 +59,16 @@ def test_a_family(tmp_path, family):
     assert steered[token] > plain.logits[0, -1, token]
     adding = Intervention(2, lambda states: states + push, np.s_[:, -1])
     assert generate(model, [ids], [adding], 2)[0][len(ids)] == steered.argmax()
+
+
+@pytest.mark.parametrize("family", ["gemma4", "qwen3_5", "qwen4", "mistral3", "llama4"])
+def test_the_views_that_run_a_family(tmp_path, family):
+    folder, model = shrunk.save(tmp_path, family)
+    device_work.plant_emotions(model)
+    model.save_pretrained(folder)
+    use, steering = (device_work.numbers_of(name, Session("cpu"), folder, 2) for name in ("use", "steering"))
+    assert len(use["use.layers.recovered"]) == shrunk.LAYERS and use["use.layers.recovered"].max() > 0.3
+    assert steering["steering.report.steered.effect.mean"] > 0
 
 
 @pytest.mark.parametrize("family", ["deepseek_v4", "mllama", "git"])
