@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlens.engine import Project, open_project
+from conceptlens.engine import Project, Session, Settings, Task, open_project
 from conceptlens.engine.concepts.wordnet import wordnet
 
 LARGE = "HuggingFaceTB/SmolLM2-1.7B"
@@ -68,6 +68,15 @@ def synthetic_project(words: Sequence[str], families: int, children: int, size: 
             for family in range(families)
         }
     )
+
+
+def usual_words() -> list[str]:
+    """Nouns of which half are single tokens of the default model, as in a usual list."""
+    net = wordnet()
+    nouns = [word for word in net.words(net.below(net.rows["whole.n.02"])) if word.islower()]
+    matches = Session("cpu").space(Settings(model=DEFAULT).space, Task()).match(nouns, "exact", Task())
+    tokens = [word for word in nouns if matches[word].word.tokens]
+    return tokens + nouns[:: len(nouns) // len(tokens)]
 
 
 def save_matrix(path: Path, rows: int, width: int, labels: Sequence[str] = ()) -> None:
