@@ -75,16 +75,19 @@ from conceptlens.engine.figures import figure_content
 from conceptlens.engine.models.cache import cache_root
 from conceptlens.engine.spaces.unembedding import open_unembedding
 from xml.etree import ElementTree
-import h5py
+import gguf, h5py, json
 
 model, folder = sys.argv[1], Path(sys.argv[2])
 analysis, scene = analyse("animals", model=model), plot("animals", Figure(), folder / "f.svg", model=model)
 open_space = lambda: open_unembedding(analysis.project.settings.space, torch.device("cpu"), Task())
 rows = open_space().matrix.clone()
+vector = steer("emotions", "joy", "sadness", model=sys.argv[3], layer=2, length=1).direction
 steps = [
     lambda: analysis.project.save(folder / "p.json"),
     lambda: save_results(analysis, folder / "r.h5"),
     lambda: write_bytes(folder / "f.svg", figure_content(scene, Figure(), "svg", Task())),
+    lambda: [plot("animals", Figure(view="dimension"), folder / name, model=model) for name in ("n.json", "n.h5")],
+    lambda: vector.save(folder / "v.gguf"),
     lambda: (next(cache_root().rglob("unembedding.h5")).unlink(), open_space()),
 ]
 took = []
@@ -96,19 +99,24 @@ dice = random.Random(0)
 for kill in range(100):
     if not (child := os.fork()):
         while True:
-            steps[kill % 4]()
-    time.sleep(dice.uniform(0.005, 0.01 + 1.5 * took[kill % 4]))
+            steps[kill % len(steps)]()
+    time.sleep(dice.uniform(0.005, 0.01 + 1.5 * took[kill % len(steps)]))
     os.kill(child, signal.SIGKILL)
     assert os.waitpid(child, 0)[1] == signal.SIGKILL
     assert open_project(folder / "p.json") == open_project(folder / "r.h5") == analysis.project
     with h5py.File(folder / "r.h5") as file:
         assert len(file["tests/related/null_start"]) == 13
     ElementTree.parse(folder / "f.svg")
+    with h5py.File(folder / "n.h5") as file:
+        assert len(file["result"]) and json.loads((folder / "n.json").read_bytes())["result"]
+    assert gguf.GGUFReader(folder / "v.gguf").tensors[0].data.any()
     assert torch.equal(open_space().matrix, rows)
 print("whole after", kill + 1)
 """
 
 
-def test_kill_at_100_random_moments(planted, tmp_path, empty_cache):
-    run = subprocess.run([sys.executable, "-c", KILLED, planted, tmp_path], capture_output=True, text=True, timeout=300)
+def test_kill_at_100_random_moments(planted, tiny_llama, tmp_path, empty_cache):
+    run = subprocess.run(
+        [sys.executable, "-c", KILLED, planted, tmp_path, tiny_llama], capture_output=True, text=True, timeout=300
+    )
     assert run.stdout == "whole after 100\n", run.stderr
