@@ -64,11 +64,18 @@ def group_deals(own: int, total: int, draws: int, generator: np.random.Generator
     return masks
 
 
-def groupings(cosines: Tensor, masks: Tensor) -> Tensor:
-    """For each mask, the mean cosine among the chosen, less their mean cosine with the others."""
-    toward = masks @ (cosines - cosines.diagonal().diag())
-    own, within = masks[0].sum(), (toward * masks).sum(1)
-    return within / (own * (own - 1)) - (toward.sum(1) - within) / (own * (len(cosines) - own))
+def groupings(cosines: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """For each mask: the chance that one of the chosen is nearer another than an outsider, and their mean cosine.
+
+    With cosines in place of ranks, three of a tight family and a stranger would beat a true but loose family.
+    """
+    count, own = len(cosines), masks[0].sum()
+    others = cosines.clone().fill_diagonal_(-torch.inf)
+    ordered = others.sort().values
+    ranks = (torch.searchsorted(ordered, others) + torch.searchsorted(ordered, others, right=True) - 3) / 2
+    pairs = torch.stack([ranks, cosines]).to(masks) * (1 - torch.eye(count, device=masks.device))
+    mean_rank, mean_cosine = ((masks @ pairs) * masks).sum(2) / (own * (own - 1))
+    return (mean_rank - (own - 2) / 2) / (count - own), mean_cosine
 
 
 def pair_deals(pairs: np.ndarray, count: int, draws: int, generator: np.random.Generator) -> np.ndarray:

@@ -171,7 +171,13 @@ def _write_words(root: h5py.Group, analysis: Analysis) -> None:
     if analysis.states is not None:
         row_of = {text: row for row, text in enumerate(analysis.matches)}
         states = analysis.states[[row_of[text] for _, _, text in entries]]
-        put(group, "vector", states, "The model's state for the text, before /space is applied. NaN if unread.", np.float32)
+        put(
+            group,
+            "vector",
+            states,
+            "The model's state for the text, before /space is applied. NaN if unread.",
+            np.float32,
+        )
     used = [(row, *token) for row, match in enumerate(matches) for token in zip(match.word.tokens, match.labels)]
     group = add_group(root, "tokens", "One row for each token that a word used.")
     put(group, "word", [row for row, _, _ in used], "The word's row in /words.", int)

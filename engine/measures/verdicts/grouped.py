@@ -1,5 +1,6 @@
 """Grouped: do a parent's children belong together, more than with their cousins?"""
 
+from dataclasses import replace
 from math import comb
 
 import torch
@@ -14,6 +15,8 @@ from .outcomes import Finding, Outcome
 from .table import DRAWS, LEAST_DEALS, LEVEL, MANY_DRAWS
 
 _MOST_A_SIDE = 100
+_TIE_BREAK = 1e-3
+"""Of two deals with the same ranks, the closer one is better."""
 NO_COUSINS = "it has no cousins to compare its branches with"
 FEW_DEALS = "its branches are too few to deal"
 
@@ -43,13 +46,18 @@ def findings(study: Study) -> dict[str, Finding]:
             own, cousins = sides[parent]
             cosines = branches.cosines(own + cousins)
             masks = group_deals(len(own), len(cosines), draws, generator(study.settings.seed, f"branches {draws}"))
-            values = groupings(cosines, torch.as_tensor(masks, device=cosines.device).to(cosines)).cpu().numpy()
-            observed = float(values[0])
-            p = p_value(observed, values[1:])
-            outcomes[parent] = Outcome(observed, values[1:], p, observed, passed=p <= LEVEL)
+            scores = groupings(cosines, torch.as_tensor(masks, device=cosines.device).to(cosines))
+            aucs, closeness = (each.cpu().numpy().astype(float) for each in scores)
+            values = aucs + _TIE_BREAK * closeness
+            p = p_value(values[0], values[1:])
+            outcomes[parent] = Outcome(float(values[0]), values[1:], p, float(aucs[0]), passed=p <= LEVEL)
         return outcomes
 
     outcomes = dealt(list(sides), DRAWS)
     outcomes |= corrected({id: outcomes[id] for id in sides.keys() - set(few)}, lambda ids: dealt(ids, MANY_DRAWS))
     found |= {parent: Finding(outcome) for parent, outcome in outcomes.items()}
-    return found | {parent: Finding(outcomes.get(parent), untested=FEW_DEALS) for parent in few}
+    for parent in few:
+        outcome = outcomes.get(parent)
+        undecided = replace(outcome, verdict="unclear") if outcome and not outcome.passed else outcome
+        found[parent] = Finding(undecided, untested=FEW_DEALS)
+    return found

@@ -77,13 +77,14 @@ TESTS = {
         "Grouped",
         "concept",
         "Do its branches belong together?",
-        "mean cosine among its children, less that with their cousins",
+        "chance that one of its children is nearer a sibling than a cousin",
         "re-dealt branches",
-        "difference in cosine",
-        "Each parent's children were tested for grouping against deals of whole children among it and its siblings "
+        "AUC",
+        "How often a parent's children were nearer a sibling than a cousin was tested against deals of whole children "
         f"(every deal where they were few, else {_CORRECTION}, uncorrected with under {LEAST_DEALS} deals a parent).",
         "grouped:findings",
         extras=("q",),
+        chance=0.5,
     ),
     "related": StatisticalTest(
         "Related",

@@ -1,7 +1,7 @@
 """The tests that deal branches, against naive versions, on a matrix in which the true tree is known."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 import h5py
 import numpy as np
@@ -74,15 +74,16 @@ def test_a_scrambled_tree_fails_and_its_moves_restore_the_true_one(project, plan
 
 def test_grouped_counts_every_deal(project, rows):
     def statistic(own):
-        pairs = [direction_of[a] @ direction_of[b] for a, b in combinations(own, 2)]
-        return np.mean(pairs) - np.mean([direction_of[a] @ direction_of[b] for a in own for b in LEAVES.keys() - own])
+        cosine = {(a, b): direction_of[a] @ direction_of[b] for a in own for b in LEAVES}
+        nearer = [cosine[a, b] > cosine[a, c] for a, b in permutations(own, 2) for c in LEAVES.keys() - own]
+        return np.mean(nearer), np.mean(nearer) + 1e-3 * np.mean([cosine[pair] for pair in combinations(own, 2)])
 
     direction_of = {leaf: direction(rows[leaf]) for leaf in LEAVES}
     own = {"mammal", "bird", "fish", "insect", "tree"}
-    deals = [statistic(set(deal)) for deal in combinations(LEAVES, 5)]
+    deals = [statistic(set(deal))[1] for deal in combinations(LEAVES, 5)]
     grouped = analyse(moved(project, ("tree", "plant", "animal")))["animal"].verdict.grouped
-    assert grouped.effect == pytest.approx(statistic(own), abs=1e-5)
-    assert grouped.p == pytest.approx(np.mean(np.array(deals) >= statistic(own) - 1e-9))
+    assert grouped.effect == pytest.approx(statistic(own)[0], abs=1e-5)
+    assert grouped.p == pytest.approx(np.mean(np.array(deals) >= statistic(own)[1] - 1e-6))
 
 
 def test_placed_agrees_with_a_jackknife(planted, rows):
