@@ -110,13 +110,18 @@ class Resumable:
         interventions = [*(Intervention(*change) for change in changes), *self._checks]
         return run(self._model, ids, interventions, None, start, **inputs).last_hidden_state
 
-    def gradient(self, score: Callable[[Tensor], Tensor]) -> Tensor:
-        """Of a score of the final states, for each block and text at its `first` position. Once only."""
+    def gradient(self, score: Callable[[Tensor], Tensor], positions: Tensor | None = None) -> Tensor:
+        """Of a score of the final states, as blocks × texts × width. Once only.
+
+        It is taken at each text's `first` position, or summed over a mask of texts × positions.
+        """
         for states in self._seen:
             states.register_hook(lambda _, check=self._check: check())
         found = torch.autograd.grad(score(self._final), self._seen)
         self._seen, self._final = [], self.states[-1]
-        return torch.stack([layer[:, 0].float() for layer in found])
+        if positions is None:
+            return torch.stack([layer[:, 0].float() for layer in found])
+        return torch.stack([(layer.float() * positions[..., None]).sum(1) for layer in found])
 
     def finals(self, additions: Sequence[Addition]) -> Tensor:
         """The final states after each addition alone, as additions × texts × positions × width.

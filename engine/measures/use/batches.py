@@ -41,7 +41,9 @@ class Batch:
         steps = range(1 + max(map(len, endings)))
         columns = [[len(case.ids) - 1 - case.position + step for step in steps] for case in own]
         self._read = torch.arange(len(own), device=model.device)[:, None], torch.as_tensor(columns, device=model.device)
-        self._signs = torch.as_tensor([1.0 - 2 * case.side for case in own] * len(endings), device=model.device)
+        swapped = [[float(step < case.count) for step in range(self._runs.length)] for case in own]
+        self._swapped = torch.as_tensor(swapped * len(endings), device=model.device)
+        self._signs = torch.as_tensor([[1.0 - 2 * case.side] for case in own] * len(endings), device=model.device)
         self.unchanged = self._from_the_end(self._runs.states[-1])
 
     def _from_the_end(self, finals: Tensor) -> Tensor:
@@ -49,20 +51,18 @@ class Batch:
 
     def states(self, layer: int) -> Tensor:
         """Of each case, where it is swapped."""
-        return self._runs.states[layer][: len(self.rows), 0].float()
+        states, swapped = self._runs.states[layer][: len(self.rows)], self._swapped[: len(self.rows), :, None]
+        return (states * swapped).sum(1) / swapped.sum(1)
 
     def gradient(self, score: Callable[[Tensor, Sequence[int]], Tensor]) -> Tensor:
         """Of each case's score, as layers × cases × width."""
-        found = self._runs.gradient(lambda finals: score(self._from_the_end(finals), self.rows).sum())
+        found = self._runs.gradient(lambda finals: score(self._from_the_end(finals), self.rows).sum(), self._swapped)
         return found.unflatten(1, (self._endings, -1)).sum(1)
 
     def swapped(self, directions: Sequence[tuple[int, Tensor]]) -> Tensor:
         """For each layer and direction: added to the first side's cases, and taken from the second's."""
-        additions = []
-        for layer, direction in directions:
-            addend = direction.new_zeros(len(self._signs), self._runs.length, len(direction))
-            addend[:, 0] = self._signs[:, None] * direction
-            additions.append(Addition(layer, addend))
+        weights = (self._signs * self._swapped)[..., None]
+        additions = [Addition(layer, weights * direction) for layer, direction in directions]
         return self._from_the_end(self._runs.finals(additions))
 
 

@@ -27,7 +27,9 @@ class Case(NamedTuple):
     """0 for the first concept, and 1 for the second."""
     ids: tuple[int, ...]
     position: int
-    """Of the token that is swapped."""
+    """Of the first token that is swapped."""
+    count: int = 1
+    """How many are."""
 
 
 class Split(NamedTuple):
@@ -48,11 +50,11 @@ def in_prompt(
     context = getattr(model.body.config, "max_position_embeddings", None) or math.inf
     to_swap, to_end = (tokenised(model, entries, prompt.template, at, task.check) for at in (prompt.pooling, "end"))
     cases = []
-    for item, (_, opening, _), (length, ids, _) in zip(items, to_swap, to_end):
+    for item, (_, opening, swapped), (length, ids, _) in zip(items, to_swap, to_end):
         if ids[: len(opening)] != opening:  # a start token keeps the swap off the first position
             ids = (opening[0], *ids)
         if length > 0 and len(ids) + answer_length <= context:
-            cases.append(Case(item, side, ids, len(opening) - 1))
+            cases.append(Case(item, side, ids, swapped.start, swapped.stop - swapped.start))
     return cases
 
 

@@ -71,7 +71,8 @@ class Experiment:
         setup = Setup(
             prompt=prompt.text,
             chat=prompt.chat,
-            at_reply=prompt.at_reply,
+            pooling=prompt.pooling,
+            read_there=any(case.position + case.count == len(case.ids) for case in self.held),
             answers=question.answers,
             texts=self.held[0].item.span is not None,
             listed=(len(question.sides[0].items), len(question.sides[1].items)),

@@ -74,8 +74,10 @@ class Setup:
 
     prompt: str
     chat: bool
-    at_reply: bool
-    """The swap was where the reply starts, and not at the example's last token."""
+    pooling: str
+    """What was swapped: the example's "last" token, all that enter its "mean", or the "end" of the chat template."""
+    read_there: bool
+    """The behaviour is read at a token that was swapped."""
     answers: tuple[str, ...]
     texts: bool
     listed: tuple[int, int]

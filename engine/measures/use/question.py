@@ -37,8 +37,8 @@ class Prompt(NamedTuple):
     text: str
     chat: bool = False
     """It is the user's message in the model's chat template."""
-    at_reply: bool = False
-    """The swap is where the reply starts, and not in the example."""
+    pooling: str = "last"
+    """What is swapped: the example's "last" token, all that enter its "mean", or the "end" of the chat template."""
 
     def filled(self, item: Item) -> str:
         return self.text.replace(SLOT, item.text)
@@ -46,10 +46,6 @@ class Prompt(NamedTuple):
     @property
     def template(self) -> str:
         return CHAT if self.chat else self.text
-
-    @property
-    def pooling(self) -> str:
-        return "end" if self.at_reply else "last"
 
     def entry(self, item: Item) -> str | tuple[str, int, int]:
         """The item as it goes into `template`."""
@@ -143,7 +139,7 @@ def _prompt(project: Project, typed: str, by_name: bool, marked: bool) -> Prompt
     if text.count(SLOT) != 1:
         raise InputError(f"The prompt must hold {SLOT} exactly once, as in “{NAME_PROMPT}”.")
     chat = project.settings.chat and (project.reads_texts or text != usual)
-    return Prompt(text, chat, project.space.pooling == "end" and not marked)
+    return Prompt(text, chat, "end" if project.space.pooling == "end" and not marked else project.settings.pooling)
 
 
 def _labels(hierarchy: Hierarchy, ids: Sequence[str]) -> set[str]:

@@ -16,6 +16,7 @@ COLUMNS = {
     "side effect": "The share of its own gap that the parent's contrast moves by.",
     "used": "Whether the swap passes the test and recovers a real share.",
 }
+_PLACES = {"last": "the example's last token", "mean": "each of the example's tokens", "end": "the start of the reply"}
 _CAVEATS = {
     "used": "This holds for this prompt, and for whatever sets the two lists apart.",
     "not-shown": "The model may still use it along another direction, or at other tokens.",
@@ -53,6 +54,7 @@ def sentence(use: Use) -> str:
         )
     elif use.verdict:
         parts += [_finding(use), _side_effect(use), _CAVEATS[use.verdict]]
+        parts += ["The swapped token is also the one that is read, so late layers prove little."] * setup.read_there
     for entries, why in ((setup.shared, "not one concept's own"), (setup.unusable, "too long or unknown")):
         if entries:
             named = ", ".join(entry[:30] for entry in entries[:3]) + ", …" * (len(entries) > 3)
@@ -92,11 +94,11 @@ def method(use: Use) -> str:
     )
     if (best := use.best) is None:
         return f"{text} As there was no gap, nothing was swapped (verdict: no-behaviour)."
-    place = "the start of the reply" if setup.at_reply else "the example's last token"
     along = "" if use.source == PER_LAYER else f", projected on {_direction(use)},"
     return (
         f"{text} At the input of each of the {use.depth} blocks, the mean difference of {setup.trained[0]} and "
-        f"{setup.trained[1]} other {kind}{along} was added to or taken from the state at {place}. A layer counted as "
+        f"{setup.trained[1]} other {kind}{along} was added to or taken from the state at {_PLACES[setup.pooling]}. "
+        "A layer counted as "
         f"used where that recovered at least {REAL_SHARE:g} of the gap, with a 95% bootstrap interval above zero, and "
         f"its first-order effect exceeded that of permuted training labels at p ≤ {LEVEL:g}, adjusted for the choice "
         f"among layers by the maximum statistic (verdict: {use.verdict}; {best.recovered:z.2f} recovered at layer "

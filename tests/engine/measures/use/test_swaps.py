@@ -28,15 +28,15 @@ def model_of(module, layers=3):
     return Model("tiny", plant(module), toys.tokenizer().backend_tokenizer, layers, True, start_token=0)
 
 
-def whole_pass(model, text, end, layer, addend=0):
-    """The log-probabilities, and the state at the last token of `text[:end]`, to which `addend` is added."""
+def whole_pass(model, text, letters, layer, addend=0):
+    """The log-probabilities, and the mean state of the tokens of these letters, to which `addend` is added."""
     encoding, seen = model.tokenizer.encode(text), []
-    position = encoding.char_to_token(end - 1)
+    position = sorted(set(map(encoding.char_to_token, letters)))
 
     def add(_, args, named):
         states = (args[0] if args else named["hidden_states"]).clone()
         stream = states if model.stream is None else states[model.stream]
-        seen.append(stream[0, position].clone())
+        seen.append(stream[0, position].mean(0))
         stream[0, position] += addend
         return ((states, *args[1:]), named) if args else (args, {**named, "hidden_states": states})
 
@@ -47,13 +47,15 @@ def whole_pass(model, text, end, layer, addend=0):
 
 def naive_recovered(model, experiment, prompt, answers, layer):
     def placed(item):
-        return prompt.replace("{word}", item.text), prompt.index("{word}") + (item.span or (0, len(item.text)))[1]
+        start, end = (prompt.index("{word}") + edge for edge in item.span or (0, len(item.text)))
+        every = experiment.opening.setup.pooling == "mean"
+        return prompt.replace("{word}", item.text), range(start if every else end - 1, end)
 
     def score(item, addend):
-        text, end = placed(item)
+        text, letters = placed(item)
         start, totals = len(model.tokenizer.encode(text)), []
         for answer in answers:
-            shares, ids, _ = whole_pass(model, f"{text} {answer}", end, layer, addend)
+            shares, ids, _ = whole_pass(model, f"{text} {answer}", letters, layer, addend)
             totals.append(sum(float(shares[at - 1, ids[at]]) for at in range(start, len(ids))))
         return totals[1] - totals[0]
 
@@ -92,9 +94,12 @@ def test_in_experts_hybrids_and_wrappers(family):
     assert_as_whole_passes(model, small(), "Here is a list: {word},", ("bliss", "grief"))
 
 
-def test_phrases_and_answers_that_start_alike(user):
+@pytest.mark.parametrize("pooling", ["last", "mean"])
+def test_phrases_and_answers_that_start_alike(user, pooling):
     project = small(joy=[f"a zq{at} {word}" for at, word in enumerate(lists()["joy"][:8])])
-    assert_as_whole_passes(toys.load(user), project, "{word} is", ("the bliss", "the grief"), (0, 1))
+    assert_as_whole_passes(
+        toys.load(user), project.with_settings(pooling=pooling), "{word} is", ("the bliss", "the grief"), (0, 1)
+    )
 
 
 def test_texts_with_marked_spans_in_several_batches(user, monkeypatch):
@@ -117,7 +122,7 @@ def test_the_default_score_is_the_other_held_out_words_logits(user):
     *_, (found,) = experiment.results([swap])
 
     def score(word, addend):
-        shares = whole_pass(model, prompt.format(word=word), len(prompt.format(word=word)) - 1, 1, addend)[0][-1]
+        shares = whole_pass(model, prompt.format(word=word), [len(prompt.format(word=word)) - 2], 1, addend)[0][-1]
         tokens = [
             [model.tokenizer.encode(f"a {w}").ids[-1] for w, own in words if own == side and w != word]
             for side in (0, 1)
@@ -138,12 +143,17 @@ def test_the_default_score_is_the_other_held_out_words_logits(user):
             assert [getattr(token, stage) for token in example.likeliest(stage)] == pytest.approx(top[0], rel=1e-3)
 
 
-def test_the_gradient_predicts_a_small_swap(user):
-    experiment = Experiment(toys.load(user), ask(open_project(lists()), PAIR), Task())
+@pytest.mark.parametrize("pooling", ["last", "mean"])
+def test_the_gradient_predicts_a_small_swap(user, pooling):
+    project = open_project(
+        {id: [f"{word} zq{id[0]}{at}" if at % 2 else word for at, word in enumerate(lists()[id])] for id in PAIR},
+        pooling=pooling,
+    )
+    experiment = Experiment(toys.load(user), ask(project, PAIR), Task())
     swaps = [swap._replace(addend=swap.addend / 100) for swap in map(experiment.swap, range(3))]
     *_, found = experiment.results(swaps)
     predicted = [float(experiment.gradient[swap.layer] @ swap.addend) for swap in swaps]
-    assert [layer.recovered for layer in found] == pytest.approx(predicted, rel=0.03)
+    assert [layer.recovered for layer in found] == pytest.approx(predicted, rel=0.03, abs=1e-6)
 
 
 def test_redealt_training_words_pass_at_some_layer_one_time_in_twenty(user):

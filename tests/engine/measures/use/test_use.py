@@ -1,6 +1,7 @@
 """Verdicts and refusals, through the API and the command."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import h5py
@@ -150,3 +151,14 @@ def test_the_command_prints_and_saves(user, command, tmp_path):
     assert status == 0 and "Verdict: used" in out and "swap at layer 2" in out and printed["method"] in out
     with h5py.File(tmp_path / "use.h5") as file:
         assert file["views/0/result/layers/1/recovered"][()] == printed["layers"][1]["recovered"]
+
+
+def test_a_chat_is_swapped_where_the_reply_starts(user, tmp_path):
+    shutil.copytree(user, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "chat_template.jinja").write_text("{{ bos_token }}{{ messages[0].content }} So,")
+    project = open_project(
+        {id: [f"I felt {word} today." for word in WORDS[id]] for id in ("joy", "sadness")}, chat=True
+    )
+    reply, within = (use(project, "joy", "sadness", model=str(tmp_path), position=at) for at in ("reply", "text"))
+    assert [layer.used for layer in reply.layers] == [False, False, True] and reply.setup.read_there
+    assert within.verdict == "not-shown" and not within.setup.read_there
