@@ -47,7 +47,8 @@ def choices_from(flags: argparse.Namespace) -> Choices:
     """Each choice has a flag of its name, but for two whose flags are in the singular."""
     given = vars(flags) | {"words": flags.word, "categories": flags.category}
     chosen: dict[str, Any] = {field.name: given.get(field.name) for field in fields(Choices)}
-    return Choices(**chosen | {name: tuple(value) for name, value in chosen.items() if isinstance(value, list)})
+    chosen |= {name: tuple(value) for name, value in chosen.items() if isinstance(value, list)}
+    return Choices(**chosen)
 
 
 def project_from(flags: argparse.Namespace, file: str | None = None) -> Project:

@@ -105,7 +105,7 @@ class ImportDialog(PreviewDialog):
         read = doubt.imported if isinstance(doubt, Doubtful) else None
         if doubt.shape.columns or doubt.shape.sheets:
             self.side.show()
-            self.table.show_table(doubt.shape, read and read.choices, header_is_open="--header" in doubt.flags)
+            self.table.show_table(doubt.shape, read.choices if read else None, header_is_open="--header" in doubt.flags)
         if read:
             self.show_tree(read.project.hierarchy)
             self.as_is.show()
