@@ -84,7 +84,7 @@ def main() -> None:
                 (file := Path(folder, name)).write_text(content(), "utf-8")
                 cost = min(process("-m", "conceptlens.main", "import", file) for _ in range(2))
                 plain = plain or cost.seconds
-                print(f"{name}: {cost}, {cost.seconds / plain:.1f}x the first", flush=True)
+                print(f"{name}: {cost.seconds:.2f} s, {cost.seconds / plain:.1f}x the first", flush=True)
 
 
 if __name__ == "__main__":

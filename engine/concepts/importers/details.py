@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...base.errors import InputError
-from ..examples import Example
+from ..examples import Example, clean_example, clean_text
 from .draft import Draft, some
 from .grid import Grid, Row, cell
 from .headers import is_id_header
@@ -73,7 +73,7 @@ def _numbers(draft: Draft, grid: Grid, plan: Plan) -> list[tuple[str, int, dict[
         draft.notes.append(f"In “{doubtful}” the comma was taken to mark thousands. If it does not, give --decimal ,")
     columns: dict[str, tuple[str, int, dict[str, float]]] = {}
     for at in plan.numbers:
-        name = grid.heading(at) or ("value" if len(plan.numbers) == 1 else f"value {at + 1}")
+        name = clean_text(grid.heading(at)) or ("value" if len(plan.numbers) == 1 else f"value {at + 1}")
         name = f"{name} {at + 1}" if name in columns else name
         read = {text: number_in(text, decimal or ".") for text in grid.counts(at)}
         unread = (text for text, number in read.items() if number is None and not is_missing(text))
@@ -81,7 +81,7 @@ def _numbers(draft: Draft, grid: Grid, plan: Plan) -> list[tuple[str, int, dict[
         columns[name] = name, at, {text: number for text, number in read.items() if number is not None}
     if columns:
         draft.notes.append(f"Each entry keeps its numbers as values: {some(list(columns))}.")
-    return list(columns.values())
+    return [columns[name] for name in sorted(columns)]
 
 
 def _span_cell(row: Row, plan: Plan) -> str:
@@ -110,4 +110,5 @@ def example_in(record: Mapping[str, Any], name: str) -> tuple[Example, set[str]]
     numbers = {key: number_in(text, ".") for key, text in cells.items() if key not in (name, "group", "focus")}
     named = {key: number for key, number in numbers.items() if number is not None and key and not is_id_header(key)}
     used = {name, "focus", "group", *named, *["values"] * (isinstance(values, Pairs) and len(named) == len(cells))}
-    return Example(text, span, as_text(record.get("group")), tuple(named.items())), used
+    example = Example(text, span, as_text(record.get("group")), tuple(named.items()))
+    return clean_example(example), used

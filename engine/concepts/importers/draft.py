@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ...base import limits
 from ...base.errors import InputError
 from ...base.settings import Settings
-from ..examples import Example
+from ..examples import Example, clean_entry, clean_example, listed
 from ..hierarchy import Concept, Hierarchy, clean_text, unused_id
 from ..project import Project
 
@@ -205,10 +205,10 @@ class Draft:
         raw = sum(text_of(word).startswith(("▁", "Ġ")) for word in entries) > len(entries) / 2
         if raw:
             self.notes.append("The entries are raw tokens, so each is used exactly as typed, without its space mark.")
-        concepts = (
-            Concept(id, node.name, tuple(node.parents)).listing(map(_unmarked, node.words) if raw else node.words)
-            for id, node in nodes.items()
-        )
+        concepts = []
+        for id, node in nodes.items():
+            words, details = listed(map(_cleaned, map(_unmarked, node.words) if raw else node.words))
+            concepts.append(Concept(id, node.name, tuple(node.parents), words, details=details))
         settings = Settings(forms="exact" if raw else "expanded")
         notes = (*self.notes, *map(str, self.left_out))
         return Imported(Project(self.name, Hierarchy(concepts), settings), notes, left_out=tuple(self.left_out))
@@ -216,6 +216,15 @@ class Draft:
 
 def text_of(entry: str | Example) -> str:
     return entry if isinstance(entry, str) else entry.text
+
+
+def _cleaned(entry: str | Example) -> str | Example:
+    """Importers give values that are clean and in order, so most rows need only their text cleaned."""
+    if isinstance(entry, str):
+        return clean_entry(entry)
+    if entry.focus or entry.group is not None:
+        return clean_example(entry)
+    return entry if (text := clean_entry(entry.text)) == entry.text else entry._replace(text=text)
 
 
 def _unmarked(token: str | Example) -> str | Example:

@@ -55,6 +55,11 @@ def test_numbers_with_the_other_mark_are_listed(tmp_path):
     assert values(imported)[0][1] == {"rating": 1.5} and imported.left_out[0].entries == ("2.5",)
 
 
+def test_values_are_as_a_saved_project_has_them(tmp_path):
+    imported = read(tmp_path, "a.csv", "word,z  score,age\nold  oak,1,90\nelm,2,40\nash,3,7")
+    assert imported.project.hierarchy.example("old oak").values == (("age", 90), ("z score", 1))
+
+
 def test_a_gap_has_no_value_and_a_slip_is_listed(tmp_path):
     imported = read(tmp_path, "a.csv", rated([1, "NA", 3, "four", 5, 6]))
     assert [bool(found) for _, found in values(imported)] == [True, False, True, False, True, True]
