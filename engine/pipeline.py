@@ -8,6 +8,7 @@ from .concepts.figures import Figure
 from .concepts.project import Project
 from .measures.analysis import Analysis, measure, with_verdicts, with_word_fits
 from .measures.study import Study
+from .models.runner import intervening
 from .scenes.scene import Scene
 from .session import Session
 from .views import view_scene
@@ -35,7 +36,8 @@ class Pipeline:
 
         def preview(scene: Scene) -> None:
             show(scene)
-            next(stages, None)
+            if not intervening.get():  # the verdicts may run the model themselves
+                next(stages, None)
 
         show(view_scene(study, figure, strict=False, show=preview))
         for _ in stages:

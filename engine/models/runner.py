@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from ..base.memory import remembered
 from .model import Model
 
 Tokens = Sequence[Sequence[int]] | Tensor
+intervening = ContextVar("intervening", default=False)
+"""Whether this thread is inside `applying`, as it is while text streams. Any other pass would get those changes too."""
 
 
 class Intervention(NamedTuple):
@@ -83,6 +86,7 @@ def applying(model: Model, interventions: Sequence[Intervention], start: int = 0
         output.last_hidden_state = intervention.applied(output.last_hidden_state)
 
     with model.lock, ExitStack() as undo:
+        undo.callback(intervening.reset, intervening.set(True))
         for layer, extras in enumerate(_extra_outputs(model)[:start] if start else ()):
             undo.callback(model.blocks.__setitem__, layer, model.blocks[layer])
             model.blocks[layer] = _Skipped(model.blocks[layer], extras)
