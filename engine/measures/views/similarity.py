@@ -17,15 +17,24 @@ from ...concepts.hierarchy import Hierarchy
 from ...geometry.relations import pair_cosines
 from ..relations import control_vectors
 from ..study import Study
-from .options import ViewOptions
+from .form import Form
+from .options import ViewOptions, option
 from .results import Named
 from .selection import branch, control_title, examples_noun, named, other_study
 
 _MOST_CONCEPTS = 2000
+_PANELS = {"cosines": "Cosines", "trees": "Your tree and the model's", "all": "Both"}
 
 
 class Options(ViewOptions):
     BESIDE = "any"
+
+    show: str = option("Show", "Which panels.", "all", choices=_PANELS)
+
+    @classmethod
+    def settle(cls, form: Form) -> None:
+        if not form.strict:  # in the window, four panels leave no room for the names
+            form.default("show", "cosines")
 
 
 class Cosines(NamedTuple):
@@ -47,6 +56,7 @@ class Similarity:
     agreement_beside: float | None
     left_out: int
     examples: str
+    show: str
 
 
 def measure(study: Study, options: Options) -> Similarity:
@@ -72,7 +82,16 @@ def measure(study: Study, options: Options) -> Similarity:
     rival = implied_tree(beside.values[among], distances[among])[1] if beside.concepts == own.concepts else None
     named_leaves = tuple(own.concepts[place] for place in leaves)
     return Similarity(
-        own, beside, distances, named_leaves, linkage, agreement, rival, len(wanted) - len(ids), examples_noun(study)
+        own,
+        beside,
+        distances,
+        named_leaves,
+        linkage,
+        agreement,
+        rival,
+        len(wanted) - len(ids),
+        examples_noun(study),
+        options.show,
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from ...measures.views.results import Named
+from ..labels import signed
 from ..marks import named_rows, separated, xy
 from ..scene import Axis, Heatmap, Lines, Panel, Pick, Points, Row, Scene, Table
 
@@ -27,13 +28,14 @@ def draw(result: "Similarity") -> Scene:
     nearness = 1 / (1 + result.tree_distances)
     names = [concept.name for concept in own.concepts]
     answer, sentence = _agreement(result)
+    panels = [
+        _heatmap(*own, reach, "cosine", "tree"),
+        _heatmap(*beside, reach, "cosine", "tree" if beside.concepts == own.concepts else ""),
+        _heatmap("Nearness in your tree, 1 / (1 + distance)", own.concepts, nearness, 1, "", "tree"),
+        _dendrogram(result.leaves, result.linkage),
+    ]
     return Scene(
-        [
-            _heatmap(*own, reach, "cosine", "tree"),
-            _heatmap(*beside, reach, "cosine", "tree" if beside.concepts == own.concepts else ""),
-            _heatmap("Nearness in your tree, 1 / (1 + distance)", own.concepts, nearness, 1, "", "tree"),
-            _dendrogram(result.leaves, result.linkage),
-        ],
+        {"cosines": panels[:2], "trees": panels[2:]}.get(result.show, panels),
         f"{sentence} {_CAVEATS[result.examples]}"
         + f" Left out for want of a vector: {result.left_out}." * bool(result.left_out),
         Table(("concept", *names), [Row((name, *row)) for name, row in zip(names, own.values.tolist())]),
@@ -46,15 +48,17 @@ def _agreement(result: "Similarity") -> tuple[str, str]:
     if result.agreement is None:
         if len(result.leaves) == 2:
             (first, second), cosine = result.leaves, 1 - result.linkage[0, 2]
-            return f"{first.name} and {second.name} have cosine {cosine:z.2f}.", "Two concepts make no tree."
+            return f"{first.name} and {second.name} have cosine {signed(cosine)}.", "Two concepts make no tree."
         places = np.array([result.own.concepts.index(leaf) for leaf in result.leaves])
         first, second = (result.own.concepts[place].name for place in places[result.linkage[0, :2].astype(int)])
         sentence = "Your tree is flat here, so it has no nesting for the model's tree to agree with."
         return f"To the model, {first} and {second} are the most alike.", sentence
-    rival = "" if result.agreement_beside is None else f", against {result.agreement_beside:z.2f} on the right"
+    rival = (
+        "" if result.agreement_beside is None else f" For the second heatmap it is {signed(result.agreement_beside)}."
+    )
     return (
-        f"The model's own grouping agrees with yours at {result.agreement:z.2f} out of 1{rival}.",
-        "That is the cophenetic correlation of the model's tree of the leaves with yours.",
+        f"The model's grouping matches yours at {signed(result.agreement).lstrip('+')} out of 1.",
+        f"That is the cophenetic correlation of its tree of the leaves with yours.{rival}",
     )
 
 

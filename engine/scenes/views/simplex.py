@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...measures.views.simplex import Corners, Simplex
     from ...measures.views.token_plot import TokenPlot
 
-_CAMERAS = {3: Camera(azimuth=195, elevation=48), 4: Camera(azimuth=35, elevation=20)}
+_CAMERAS = {3: Camera(azimuth=195, elevation=48), 4: Camera(azimuth=50, elevation=20)}
 
 
 def draw(result: "Simplex") -> Scene:
