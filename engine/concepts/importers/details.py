@@ -55,15 +55,15 @@ def detail_reader(draft: Draft, grid: Grid, plan: Plan) -> Callable[[str, Row], 
             draft.notes.append(f"Read whole, since no span of theirs is given: {some(whole, 2)}.")
 
     def example(text: str, row: Row) -> Example:
-        values = tuple([(name, numbers[found]) for name, at, numbers in columns if (found := cell(row, at)) in numbers])
+        values = tuple([value for at, by_cell in columns if (value := by_cell.get(cell(row, at)))])
         span = span_in(text, _span_cell(row, plan)) if plan.span else None
         return Example(text, span, None if plan.group is None else cell(row, plan.group), values)
 
     return example
 
 
-def _numbers(draft: Draft, grid: Grid, plan: Plan) -> list[tuple[str, int, dict[str, float]]]:
-    """Each value's name, its column, and the number in each of its cells."""
+def _numbers(draft: Draft, grid: Grid, plan: Plan) -> list[tuple[int, dict[str, tuple[str, float]]]]:
+    """In the order of their names, each column and the named number in each of its cells."""
     decimal = grid.choices.decimal
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark is a point or a comma, and not “{decimal}”.")
@@ -71,14 +71,14 @@ def _numbers(draft: Draft, grid: Grid, plan: Plan) -> list[tuple[str, int, dict[
     if not (decimal := decimal or decimal_mark(cells)):
         doubtful = next(text for text in cells if "," in text and number_in(text, ".") is not None)
         draft.notes.append(f"In “{doubtful}” the comma was taken to mark thousands. If it does not, give --decimal ,")
-    columns: dict[str, tuple[str, int, dict[str, float]]] = {}
+    columns: dict[str, tuple[int, dict[str, tuple[str, float]]]] = {}
     for at in plan.numbers:
         name = clean_text(grid.heading(at)) or ("value" if len(plan.numbers) == 1 else f"value {at + 1}")
         name = f"{name} {at + 1}" if name in columns else name
         read = {text: number_in(text, decimal or ".") for text in grid.counts(at)}
         unread = (text for text, number in read.items() if number is None and not is_missing(text))
         draft.leave_out(f"as cells of “{name}” that are no numbers", unread)
-        columns[name] = name, at, {text: number for text, number in read.items() if number is not None}
+        columns[name] = at, {text: (name, number) for text, number in read.items() if number is not None}
     if columns:
         draft.notes.append(f"Each entry keeps its numbers as values: {some(list(columns))}.")
     return [columns[name] for name in sorted(columns)]
