@@ -33,6 +33,8 @@ class Score(NamedTuple):
     """The effect is below this in 95% of the null's draws."""
     spread: np.ndarray
     """One number a block, whose norm is half the 95% interval. Averaged, it gives the interval of a mean of scores."""
+    ceiling: float = np.inf
+    """Where the interval ends at the latest, as a correlation's must."""
 
     @classmethod
     def around(cls, effect: float, chance: float, margin: float) -> "Score":
@@ -46,6 +48,10 @@ class Score(NamedTuple):
     @property
     def margin(self) -> float:
         return float(np.linalg.norm(self.spread))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return float(self.effect - self.margin), float(np.minimum(self.effect + self.margin, self.ceiling))
 
     @property
     def error(self) -> float:
@@ -145,7 +151,10 @@ def _tested(study: Study, ids: Sequence[str], name: str) -> list[Score]:
         from .shapes.summary import shape_scores
 
         shapes = (shape_scores(study, id).get(name.removeprefix(SHAPE)) for id in ids)
-        return [Score.around(s.effect, s.chance, (s.high - s.low) / 2) if s else UNTESTED for s in shapes]
+        return [
+            Score.around(s.effect, s.chance, s.effect - s.low)._replace(ceiling=s.high) if s else UNTESTED
+            for s in shapes
+        ]
     test, scores = TESTS[name], []
     found = test.load()(study)
     for id in ids:

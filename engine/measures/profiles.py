@@ -10,7 +10,7 @@ from ..base.memory import remembered
 from ..base.seeds import digest
 from ..base.task import Task
 from ..concepts import edits
-from ..concepts.hierarchy import Concept
+from ..concepts.hierarchy import Concept, Hierarchy
 from ..concepts.project import Project
 from ..models.locate import local_fingerprint
 from ..spaces.opener import Opener
@@ -76,8 +76,9 @@ def best_of(places: Sequence[int], found: Sequence[Sequence[Effect]]) -> Best | 
     slack = np.fmax((1 - NEARLY) * abs(choosing[top]), scores[top].error)
     short = np.flatnonzero(~(choosing >= choosing[top] - slack))
     first, last = short[short < top].max(initial=-1) + 1, short[short > top].min(initial=len(places)) - 1
-    effect, margin, chance = float(scores[top].effect), scores[top].margin, float(scores[top].chance)
-    return Best(places[top], (places[first], places[last]), effect, effect - margin, effect + margin, chance, held_out)
+    score = scores[top]
+    (low, high), nearly = score.interval, (places[first], places[last])
+    return Best(places[top], nearly, float(score.effect), low, high, float(score.chance), held_out)
 
 
 def _surplus(concept: Concept) -> list[str]:
@@ -92,12 +93,15 @@ def _surplus(concept: Concept) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)[MOST_TEXTS:]
 
 
+@remembered
+def _sampled(hierarchy: Hierarchy) -> Hierarchy:
+    surplus = [(concept.id, label) for concept in hierarchy for label in _surplus(concept)]
+    return edits.remove_words(hierarchy, surplus) if surplus else hierarchy
+
+
 def comparable(project: Project) -> Project:
     """Without what no effect depends on, and with a long list of texts sampled."""
-    hierarchy = project.hierarchy
-    if project.reads_texts:
-        surplus = [(concept.id, label) for concept in hierarchy for label in _surplus(concept)]
-        hierarchy = edits.remove_words(hierarchy, surplus) if surplus else hierarchy
+    hierarchy = _sampled(project.hierarchy) if project.reads_texts else project.hierarchy
     return Project("", hierarchy, project.settled, project.excluded).with_settings(layer=None)
 
 

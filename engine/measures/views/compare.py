@@ -108,11 +108,8 @@ class Curves(NamedTuple):
 
     @classmethod
     def of(cls, scores: Sequence[Sequence[Score]]) -> "Curves":
-        numbers = np.array([[(s.effect, s.margin, s.chance) for s in row] for row in scores]).reshape(
-            len(scores), -1, 3
-        )
-        effect, margin, chance = numbers.transpose(2, 0, 1)
-        return cls(effect, effect - margin, effect + margin, chance)
+        numbers = np.array([[(score.effect, *score.interval, score.chance) for score in row] for row in scores])
+        return cls(*numbers.transpose(2, 0, 1))
 
 
 class Series(NamedTuple):
@@ -212,7 +209,7 @@ def _computed(study: Study, options: Options) -> Comparison:
     notes = [f"Only the first {_MOST_CONCEPTS} concepts are shown: select a smaller branch."] * (
         len(subjects) > _MOST_CONCEPTS
     )
-    if jobs[0][0].hierarchy is not study.hierarchy:
+    if jobs[0][0].hierarchy != study.hierarchy:
         notes.append(f"Each concept is represented by a random {MOST_TEXTS} of its texts.")
     question = Question(effect, tuple(subject.id for subject in subjects[:_MOST_CONCEPTS]), None)
     jobs, unrun = _permitted(study, jobs, question, options.run)
@@ -283,14 +280,16 @@ def _from_sweep(study: Study, options: Options) -> Comparison:
         for at, id in enumerate(ids)
     ]
 
+    test = TESTS[options.effect]
+
     def effect(row: dict[str, Any]) -> Effect:
         value = row.get(f"{options.effect}_effect")
-        return Effect(UNTESTED._replace(effect=np.nan if value is None else value))
+        return Effect(UNTESTED._replace(effect=np.nan if value is None else value, chance=test.chance))
 
     def badge(row: dict[str, Any] | None) -> str:
         return Verdict(row["verdict"], "", tuple(row["qualifiers"].split())).badge if row else ""
 
-    test, found = TESTS[options.effect], [[effect(own.get(id, {})) for id in ids] for own in cells.values()]
+    found = [[effect(own.get(id, {})) for id in ids] for own in cells.values()]
     by_layer = len({place[:2] for place in cells}) < len(cells)
     comparison = _assembled(test.title, test.effect, list(cells), concepts, found, by_layer)
     verdicts = tuple(tuple(badge(own.get(concept.id)) for own in cells.values()) for concept in comparison.concepts)

@@ -81,14 +81,14 @@ def _answer(result: "Comparison") -> tuple[str, str]:
     if not bests:
         return f"No {'layer' if result.by_layer else 'model'} {'so far ' * bool(result.unrun)}beats chance.", "bad"
     tone = "good" if all(best.held_out for best in bests) and not result.unrun else "caution"
-    clearest = f"Clearest{' so far' * bool(result.unrun)}"
+    clearest = f"{'Clearest' if all(best.held_out for best in bests) else 'Highest'}{' so far' * bool(result.unrun)}"
     places = [result.places[best.place] for best in bests]
     if not result.by_layer:
         return f"{clearest} in {_model(places[0])}.", tone
     if len(result.series) > 1:
         return f"{clearest} at {'; '.join(f'{_layer(place)} of {_model(place)}' for place in places[:3])}.", tone
     first, last = (result.places[at].layer for at in bests[0].nearly)
-    nearly = f"; layers {first} to {last} are nearly as clear" if first != last and None not in (first, last) else ""
+    nearly = f"; layers {first} to {last} are close" if first != last and None not in (first, last) else ""
     return (
         f"{clearest} at {_layer(places[0])}{f' of {places[0].layers}' * bool(places[0].depth is not None)}{nearly}.",
         tone,
@@ -101,7 +101,7 @@ def _scored(result: "Comparison", series: "Series") -> str:
     place, mean = result.places[best.place], "mean " * (len(result.concepts) > 1)
     depth = "" if place.depth is None else f" ({place.depth:.0%} of the depth)"
     numbers = f"{best.effect:.2f}"
-    if np.isfinite(best.low + best.chance):
+    if best.low < best.high:
         numbers += f" (95% interval {best.low:.2f} to {best.high:.2f}; chance reaches {best.chance:.2f})"
     if best.held_out:
         return (
@@ -166,7 +166,7 @@ def _profile(result: "Comparison") -> tuple[Panel, list[Key]]:
             if not several:
                 first, last = x[list(best.nearly)]
                 marks.insert(0, boxes(first - end / 80, last + end / 80, *limits[2:], "good", 0.1))
-                legend += [Key("chosen as best", colour, "ring"), Key("nearly as clear", "good", "band")]
+                legend += [Key("chosen as best", colour, "ring"), Key("close to it", "good", "band")]
     legend += [Key("95% interval", "muted", "band"), Key("chance", "muted", "dashed")] * bool(np.isfinite(low).any())
     tips, picks = [_tip(result, at) for at in range(len(places))], list(map(_opens, places))
     if several:

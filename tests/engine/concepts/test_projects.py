@@ -38,7 +38,7 @@ def test_each_example_saves_and_reopens_unchanged(tmp_path, name):
     project = open_project(name)
     project.save(tmp_path / "p.json")
     assert open_project(tmp_path / "p.json") == project
-    assert len(project.hierarchy.roots) == 1
+    assert len(project.hierarchy.roots) == (3 if name == "shapes" else 1)  # its lists are unrelated
 
 
 def test_this_releases_files_still_open():

@@ -7,7 +7,7 @@ import pytest
 import toys
 from planted_texts import STRENGTH, project_of, relabelled
 
-from conceptlens.engine import Figure, Task, measure, open_project, plot
+from conceptlens.engine import Figure, Task, measure, open_project, plot, sweep
 from conceptlens.engine.concepts.examples import Example
 from conceptlens.engine.measures.effects import Blocks
 from conceptlens.engine.measures.profiles import comparable
@@ -79,10 +79,22 @@ def test_a_value_can_be_followed(knowing):
     ]
     figure = Figure(view="compare", selection="a", options={"effect": "shape:truth"})
     best = measure(replace(project, hierarchy=project_of(a=valued).hierarchy), figure).series[0].best
-    assert best.place == 2 and best.effect > 0.7 and best.held_out
+    assert best.place == 2 and best.effect > 0.7 and best.held_out and best.high <= 1
 
 
 def test_a_long_list_of_pairs_is_sampled_in_pairs():
     sides = {id: [Example(f"This is {id} for number {n}.", group=str(n)) for n in range(700)] for id in ("a", "b")}
     first, second = ({e.group for e in comparable(project_of(**sides)).hierarchy[id].examples} for id in "ab")
     assert first == second and len(first) == 500
+
+
+def test_a_sweep_of_texts_names_no_layer_below_chance(knowing, tmp_path):
+    def shown(project, out, **layers):
+        sweep([project], out, **layers)
+        return plot(out, Figure(view="compare", options={"across": "sweep", "file": str(out)}))
+
+    project = open_project("facts", model=knowing)
+    assert shown(project, tmp_path / "a.h5", layers=[0, 1]).answer == "Highest at layer 1 of 3."
+    scene = shown(relabelled(project, 1), tmp_path / "b.h5")
+    assert {row.cells[2] for row in scene.table.rows} == {2} and scene.table.rows[0].cells[6] < 0.5
+    assert scene.tone == "bad"

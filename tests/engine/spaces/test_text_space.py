@@ -7,6 +7,7 @@ import toys
 from planted_texts import project_of
 
 from conceptlens.engine import Figure, InputError, Task, analyse, plot
+from conceptlens.engine.base.errors import LargeDownload
 from conceptlens.engine.concepts.examples import Example
 from conceptlens.engine.session import Session
 
@@ -72,3 +73,9 @@ def test_what_cannot_apply_says_why(tiny_llama, planted):
 
 def test_a_project_with_no_text_yet_opens(tiny_llama):
     assert analyse(project_of(a=[], b=[]), model=tiny_llama, examples="texts")["a"].verdict.label == "too-few"
+
+
+def test_the_download_is_stated_before_it_starts(hub, tiny_llama):
+    hub.publish("lab/tiny", tiny_llama)
+    with pytest.raises(LargeDownload, match="lab/tiny"):
+        Session("cpu").study(project_of(river=RIVER).with_settings(model="lab/tiny"), Task(download_limit=100_000))
