@@ -60,7 +60,7 @@ def main(model: str = DEFAULT) -> None:
     random, session = np.random.default_rng(0), shared_session("auto")
     for paired in (True, False):
         trials = (session.study(shuffled(cities, random, paired), Task()) for _ in range(TRIALS))
-        passed = np.mean([(found := findings(study)["true"].outcome) and found.passed for study in trials])
+        passed = np.mean([bool((test := findings(study)["true"].outcome) and test.passed) for study in trials])
         print(f"shuffled, {'paired' if paired else 'unpaired'}: distinct in {passed:.1%} of {TRIALS}", flush=True)
     for name, lists in {
         "fitted": lambda: (shuffled(cities, random, True), facts),

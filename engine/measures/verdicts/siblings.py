@@ -47,7 +47,9 @@ def findings(study: Study) -> dict[str, Finding]:
 
 
 def _beside_its_wording(outcome: Outcome, surface: Surface) -> Finding:
-    return Finding(outcome, qualifiers=("surface",) * surface.suffices, sentence=surface.sentence)
+    return Finding(
+        outcome, qualifiers=("surface",) * surface.suffices, sentence=surface.sentence, baselines=surface.baselines
+    )
 
 
 def _shared_with_siblings(study: Study, id: str, own_words: int) -> str:

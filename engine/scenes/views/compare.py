@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _MOST_KEYS = 12
 
 
-def _opens(place: "Place") -> Pick:
-    return Pick("space", "", json.dumps({"model": place.model, "revision": place.revision, "layer": place.layer}))
+def _opens(place: "Place", view: str = "compare") -> Pick:
+    return Pick("space", view, json.dumps({"model": place.model, "revision": place.revision, "layer": place.layer}))
 
 
 def _model(place: "Place") -> str:
@@ -58,7 +58,7 @@ def _buttons(result: "Comparison") -> list[Button]:
     buttons = []
     if (best := _overall(result)) and best.beats_chance and best.place != result.current:
         place = result.places[best.place]
-        buttons.append(Button(f"Open {_layer(place) if result.by_layer else _model(place)}", _opens(place)))
+        buttons.append(Button(f"Open {_layer(place) if result.by_layer else _model(place)}", _opens(place, "")))
     if result.offered:
         name = result.offered.rpartition("/")[2]
         buttons.append(Button(f"Add {name}", Pick("option", "with", result.offered), "It is already on this machine."))
@@ -195,7 +195,9 @@ def _side_by_side(result: "Comparison") -> tuple[Panel, list[Key]]:
         segments(x, low, x, high, "ink", 1.6),
         Lines(segments(x - 0.3, chance, x + 0.3, chance, "muted").positions, "muted", 1, dashed=True),
         Points(xy(x, effect), "ink", 9),
-        Stripes(x.tolist(), [_tip(result, at) for at in x], list(map(_opens, result.places)), result.current),
+        Stripes(
+            x.tolist(), [_tip(result, at) for at in range(len(x))], list(map(_opens, result.places)), result.current
+        ),
     ]
     legend.append(Key("mean" if len(result.concepts) > 1 else result.concepts[0].name, "ink"))
     legend += [Key("95% interval", "ink", "line"), Key("chance", "muted", "dashed")] * bool(np.isfinite(low).any())

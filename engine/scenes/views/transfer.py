@@ -1,5 +1,6 @@
 """Both lists' examples along a direction that was fitted on the first."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,6 +36,7 @@ def draw(result: "Transfer") -> Scene:
         _strips(f"{result.source}: held out", shown.here, (shown.concept.name, shown.rivals[0]), shown, limits),
         _strips(f"{result.target}: not fitted", shown.there, (shown.counterpart, shown.rivals[1]), shown, limits),
     ]
+    panels[0] = replace(panels[0], x=Axis())
     rows = [
         Row(
             (each.concept.name, each.counterpart, Badge(each.verdict, _TONES[each.verdict]), each.here.auc, each.effect,

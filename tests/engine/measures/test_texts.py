@@ -1,6 +1,7 @@
 """Verdicts on texts."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from planted_texts import project_of, relabelled
@@ -65,3 +66,10 @@ def test_too_few_groups_say_so(knowing):
     }
     verdict = analyse(replace(project, hierarchy=project_of(**sides).hierarchy))["true"].verdict
     assert verdict.distinct is None and "5 groups" in verdict.sentence
+
+
+@pytest.mark.real
+def test_two_senses_of_one_word_are_distinct_in_a_real_model():
+    analysis = analyse(Path(__file__).parents[3] / "", model="openai-community/gpt2")
+    assert analysis.space.layer == 8 and analysis["river"].found == analysis["money"].found == 8
+    assert analysis["river"].verdict.label == "distinct" and analysis["river"].verdict.distinct.effect > 0.9
