@@ -9,8 +9,8 @@ from planted_texts import STRENGTH, project_of, relabelled
 
 from conceptlens.engine import Figure, Task, measure, open_project, plot, sweep
 from conceptlens.engine.concepts.examples import Example
-from conceptlens.engine.measures.effects import Blocks
-from conceptlens.engine.measures.profiles import comparable
+from conceptlens.engine.measures.effects import Blocks, Effect, Score, effects
+from conceptlens.engine.measures.profiles import best_of, comparable
 from conceptlens.engine.session import Session
 from conceptlens.engine.views import view_scene
 
@@ -31,6 +31,20 @@ def test_the_best_of_several_layers_is_not_flattered(knowing):
     project = open_project("facts", model=knowing)
     bests = [measure(relabelled(project, seed), COMPARE).series[0].best for seed in range(20)]
     assert sum(best.beats_chance for best in bests) <= 1
+
+
+def test_one_half_chooses_and_the_other_scores():
+    rows = [(9, 1.0, 8), (2, 2.0, 0.1), (3, 1.9, 3)]
+    found = [[Effect(Score.around(whole, 1, 0.1), even, Score.around(odd, 1, 0.1))] for whole, even, odd in rows]
+    best = best_of(range(3), found)
+    assert (best.place, best.nearly, best.effect, best.beats_chance) == (1, (1, 2), 0.1, False)
+
+
+def test_the_choosing_half_knows_nothing_of_the_other(knowing):
+    study = Session("cpu").study(open_project("facts", model=knowing, layer=1), Task())
+    blocks = Blocks.dealt(study)
+    whole, alone = (effects(each, ["true"], "distinct", blocks)[0] for each in (study, blocks.half(study, 0)))
+    assert whole.choosing == pytest.approx(alone.whole.effect, abs=1e-4) and whole.choosing != whole.whole.effect
 
 
 def test_the_halves_keep_pairs_whole(knowing):

@@ -70,6 +70,8 @@ def test_too_few_groups_say_so(knowing):
 
 @pytest.mark.real
 def test_two_senses_of_one_word_are_distinct_in_a_real_model():
-    analysis = analyse(Path(__file__).parents[3] / "", model="openai-community/gpt2")
+    analysis = analyse(
+        Path(__file__).parents[3] / "tests/fixtures/word-lists/two-senses.json", model="openai-community/gpt2"
+    )
     assert analysis.space.layer == 8 and analysis["river"].found == analysis["money"].found == 8
     assert analysis["river"].verdict.label == "distinct" and analysis["river"].verdict.distinct.effect > 0.9
