@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
 from ..engine.base.registry import VIEWS
 from ..engine.base.shipped import EXAMPLES
@@ -21,7 +21,7 @@ from .files.exports import Exports
 from .files.project_files import ProjectFiles
 from .views.view_area import ViewArea
 from .views.view_bar import views_by_question
-from .widgets.menus import Command, Entry, Submenu, fill_menu
+from .widgets.menus import Command, Entry, Submenu, fill_menu, menu_button
 from .widgets.style import THEMES, menu_text, use_theme
 from .work.background import Background
 
@@ -177,13 +177,6 @@ def command_table(parts: Parts) -> dict[str, list[Entry]]:
 
 def add_menus(parts: Parts, toolbar: QToolBar) -> None:
     """The menu bar, and the toolbar's buttons for the commands that are used most."""
-
-    def add_button(title: str, menu: QMenu) -> None:
-        toolbar.addWidget(
-            button := QToolButton(text=f"{title} ▾", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        )
-        button.setMenu(menu)
-
     menus = {}
     for title, entries in command_table(parts).items():
         menus[title] = parts.window.menuBar().addMenu(title)
@@ -199,6 +192,7 @@ def add_menus(parts: Parts, toolbar: QToolBar) -> None:
     toolbar.addAction(settings)
     toolbar.addWidget(gap := QWidget())
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    add_button("Examples", next(each for each in menus["&File"].findChildren(QMenu) if each.title() == "Examples"))
+    examples = next(menu for menu in menus["&File"].findChildren(QMenu) if menu.title() == "Examples")
+    toolbar.addWidget(menu_button(examples, "Examples ▾"))
     toolbar.addAction("Import…", lambda: parts.files.choose_and_open(importing=True))
-    add_button("Export", menus["E&xport"])
+    toolbar.addWidget(menu_button(menus["E&xport"], "Export ▾"))

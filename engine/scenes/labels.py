@@ -13,6 +13,7 @@ _WIDTHS = {
 }
 _ANGLES = np.radians([0, 30, -30, 60, -60, 90, -90, 120, -120, 150, -150, 180])
 _GAPS = (7, 16, 28, 44, 70, 110)
+_OVERHANG = 10
 _CELL = 3
 _MOST_TRIES = 500
 _MOST_COVERED = 0.16
@@ -120,7 +121,7 @@ def fitting_ticks(
         if low <= position <= high:
             at = ((position - low) if across else (high - position)) / (high - low) * pixels
             half = (text_width(shortened(name)) + 4 if across else LINE_HEIGHT - 3) / 2
-            if at - half >= edge:
+            if at - half >= edge and not (across and at + half > pixels + _OVERHANG):
                 shown.append((position, shortened(name)))
                 edge = at + half
     return shown

@@ -72,7 +72,7 @@ def render(scene: Scene, figure: Figure, kind: str, warn: Callable[[str], None])
 def _legend_rows(keys: list[Key], width: float) -> Iterator[list[Key]]:
     row: list[Key] = []
     for key in keys:
-        if row and sum(measured(shortened(each.text, 40)) + 30 for each in (*row, key)) > width:
+        if row and sum(measured(shortened(each.text, 40)) + 33 for each in (*row, key)) > width:
             yield row
             row = []
         row.append(key)
@@ -123,9 +123,9 @@ def _page(scene: Scene, figure: Figure) -> Page:
         x, y = sum(widths[: index % columns]), height - top - (index // columns + 1) * cell_height
         flat = panel.centre is None
         left = (min(tick_room(panel.y), cell_width * 0.6) + 1.2 * LINE_HEIGHT * bool(panel.y.title) + 4) * flat
-        names = min(tick_room(panel.x), cell_height * 0.4) if panel.x.upright else LINE_HEIGHT * (panel.x.ticks != ())
-        title_lines = len(_axis_title(panel.x.title, cell_width - left - 2 * _MARGIN))
-        below = (names + LINE_HEIGHT * title_lines + 10) * flat + 4
+        # The panels of a row end on one line, since they may share the names of their rows.
+        row = range(index - index % columns, min(index - index % columns + columns, len(scene.panels)))
+        below = max(_room_below(scene.panels[at], widths[at % columns], cell_height) for at in row)
         size = (cell_width - left - _MARGIN * (2 + flat), cell_height - below - title_room)
         left += _MARGIN
         axes = page.add_axes(((x + left) / width, (y + below) / height, size[0] / width, size[1] / height))
@@ -136,7 +136,7 @@ def _page(scene: Scene, figure: Figure) -> Page:
         )
         marks = [mark for mark in panel.marks if not isinstance(mark, Stripes)]  # they only answer the pointer
         _paint(axes, draw(replace(panel, marks=marks), viewport, LIGHT))
-        _frame(axes, panel, viewport)
+        _frame(axes, panel, viewport, cell_width)
     for number, bar in enumerate(reversed(scene.colour_bars)):
         level = (legend_top + number * _BAR_ROOM + 18) / height
         _colour_bar(page.add_axes((0.5, level, min(140 / width, 0.44), 8 / height)), bar)
@@ -165,15 +165,23 @@ def _colour_bar(axes: Axes, bar: ColourBar) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _axis_title(title: str, length: float) -> list[str]:
-    return wrapped(shortened(title, 120), length + 16)
+def _x_title(panel: Panel, cell_width: float) -> list[str]:
+    """As wide as its plot, or on a narrow page as its longest word."""
+    title = shortened(panel.x.title, 120)
+    return wrapped(title, max(cell_width - tick_room(panel.y) - _MARGIN, *map(measured, ["", *title.split()])) + 5)
 
 
-def _frame(axes: Axes, panel: Panel, viewport: Viewport) -> None:
+def _room_below(panel: Panel, cell_width: float, cell_height: float) -> float:
+    names = min(tick_room(panel.x), cell_height * 0.4) if panel.x.upright else LINE_HEIGHT * (panel.x.ticks != ())
+    return (names + LINE_HEIGHT * len(_x_title(panel, cell_width)) + 10) * (panel.centre is None) + 4
+
+
+def _frame(axes: Axes, panel: Panel, viewport: Viewport, cell_width: float) -> None:
     if panel.centre is not None:
         axes.set_axis_off()
     for side, axis, length in zip((axes.xaxis, axes.yaxis), (panel.x, panel.y), viewport.size):
-        side.set_label_text("\n".join(_axis_title(axis.title, length + 60 * (axis is panel.y))), fontsize=6.5)
+        title = _x_title(panel, cell_width) if side is axes.xaxis else wrapped(shortened(axis.title, 120), length + 76)
+        side.set_label_text("\n".join(title), fontsize=6.5)
         side.labelpad = 2
         if (ticks := ticks_for(axis, viewport, side is axes.xaxis)) is None:
             side.set_major_locator(matplotlib.ticker.MaxNLocator(max(2, int(length / 55)), steps=[1, 2, 5, 10]))

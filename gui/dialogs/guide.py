@@ -32,14 +32,24 @@ _TERMS = {
     "A word's fit": "Its cosine with the direction of the concept's other words.",
     "Cophenetic correlation": "How well two trees agree on which leaves are near each other, from −1 to 1.",
     "Twin": "A sibling that a concept cannot be told from.",
-    "α": "How far steering moves the state, in standard deviations.",
+    "Exploratory": "The tree was edited on the model's own advice, so its tests no longer count as confirmation.",
+    "d′": "The gap between two groups of held-out examples, in standard deviations. 1 is an AUC of 0.76.",
+    "R²": "The share of a value's variance that is predicted for held-out words. Chance is 0.",
+    "Logit": "The model's score for a next token. A rise of 1 makes the token about 2.7 times as likely.",
+    "Decodable": "A direction at that layer tells the two concepts apart. The model need not use it.",
+    "Swap, recovered": "A word's state is moved to the other concept along one direction. Recovered is how far the "
+    "model's behaviour follows, from 0 to 1.",
+    "α": "How far steering moves the state, in mean differences or in whitened units.",
+    "KL": "How much steering disturbs the model's predictions on neutral text, in nats a token. 0 is not at all.",
+    "Control vector": "A steering vector in the file format that llama.cpp applies.",
 }
 _MOUSE = {
     "Drag a concept": "Move or reorder it. With Ctrl (Option on a Mac), give it a second parent.",
     "Drag words": "Move them to a concept. With Ctrl, copy them.",
+    "Rest on a heading": "Say what a view, test or option means.",
     "Drag in a plot": "Turn a 3D plot, or pan a flat one. Shift or the right button always pans. So do the arrow keys.",
     "Scroll in a plot": "Zoom. So do + and −.",
-    "Click a point": "Pin its label, or select its concept.",
+    "Click a point": "Pin its label, or go to its concept, word or layer.",
     "Double-click a plot": "Reset the view.",
 }
 

@@ -16,5 +16,5 @@ class SnippetDialog(Dialog):
         self.copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(code))
         self.column.addWidget(label(lead, wrap=True))
         self.column.addWidget(self.code)
-        self.resize(860, min(560, 140 + self.code.fontMetrics().lineSpacing() * (code.count("\n") + 2)))
+        self.resize(860, min(560, 100 + self.code.fontMetrics().lineSpacing() * (code.count("\n") + 2)))
         self.finished.connect(self.deleteLater)

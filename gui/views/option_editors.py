@@ -145,6 +145,9 @@ class Slider(_Row):
         self._slider = QSlider(Qt.Orientation.Horizontal, minimum=-_SLIDER_STEPS, maximum=_SLIDER_STEPS)
         self._slider.setMinimumWidth(140)
         self._number = QDoubleSpinBox(minimum=-999, maximum=999, singleStep=self._step, keyboardTracking=False)
+        self._number.setObjectName("number")
+        self._number.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self._number.setFixedWidth(58)
         super().__init__(self._slider, self._number)
         self._slider.valueChanged.connect(
             lambda at: self._number.setValue(self._low + (at + _SLIDER_STEPS) * self._step)

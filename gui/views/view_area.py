@@ -142,7 +142,7 @@ class ViewArea(QWidget):
         most = 0.26 if scene.passages or any(panel.square for panel in scene.panels) else 0.45
         named = max((len(panel.y.ticks or ()) for panel in scene.panels), default=0) * LINE_HEIGHT + 100
         table = min(rows, int(height * most), max(height - named, height // 4)) * scene.table.shown
-        passages = int((height - table) * (0.5 if len(scene.passages) == 1 else 0.6)) * bool(scene.passages)
+        passages = int((height - table) * 0.56) * bool(scene.passages)
         passages = min(passages, self._passages_height or passages) if scene.panels else passages
         self._split.setSizes([height, passages, height - table - passages, table])
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButt
 
 from ...engine.base.registry import VIEWS
 from ..document import Document
+from ..widgets.menus import menu_button
 from ..widgets.style import label, tip
 
 _MOST_IN_SIGHT = 4
@@ -48,8 +49,8 @@ class ViewBar(QWidget):
         return button
 
     def _menu(self, views: list[str]) -> QToolButton:
-        button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup, checkable=True)
-        button.setMenu(menu := QMenu(button, toolTipsVisible=True))
+        button = menu_button(menu := QMenu(self, toolTipsVisible=True))
+        button.setCheckable(True)
         longest = max(button.fontMetrics().horizontalAdvance(f"{VIEWS[view].title} ▾") for view in views)
         button.setMinimumWidth(longest + 14)
         for view in views:

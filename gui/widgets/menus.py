@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from .style import tip
 
@@ -39,6 +39,14 @@ def fill_menu(menu: QMenu, entries: list[Entry]) -> None:
             submenu.aboutToShow.connect(partial(_refill, submenu, entry))
         else:
             _add_command(menu, entry)
+
+
+def menu_button(menu: QMenu, text: str = "") -> QToolButton:
+    button = QToolButton(text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setMenu(menu)
+    # The menu takes the pointer, so the button never learns that it has left, and would stay lit.
+    menu.aboutToHide.connect(lambda: button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+    return button
 
 
 def _add_command(menu: QMenu, command: Command) -> None:

@@ -26,6 +26,7 @@ def use_theme(name: str) -> None:
     QSettings().setValue("theme", name)
     app = QApplication.instance()
     assert isinstance(app, QApplication)
+    app.styleHints().setColorScheme(Qt.ColorScheme[name.capitalize()] if name in THEMES[1:] else Qt.ColorScheme.Unknown)
     system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if name == "dark" or (name == "system" and system_dark) else LIGHT
     selected, outline = ("#31476b", "#505866") if chosen is DARK else ("#d5e5f8", "#bcc0c8")
@@ -56,6 +57,7 @@ def use_theme(name: str) -> None:
         QCheckBox::indicator:checked {{ border-color: {LIGHT.accent}; background: {LIGHT.accent};
                                         image: url("{(RESOURCES / "tick.svg").as_posix()}"); }}
         QLineEdit, QPlainTextEdit {{ border: 1px solid {outline}; border-radius: 2px; padding: 2px; }}
+        #number {{ border: 1px solid {outline}; border-radius: 2px; padding: 2px; }}
         QPlainTextEdit {{ padding: 0; background: {chosen.ground}; }}
         QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {chosen.accent}; }}
         QAbstractSpinBox QLineEdit, QComboBox QLineEdit, QAbstractItemView QLineEdit {{ padding: 0; }}

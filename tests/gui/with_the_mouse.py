@@ -75,6 +75,10 @@ words = window.words.table
 drag(words.viewport().mapToGlobal(words.visualRect(words.model().index(1, 0)).center()), row("animal", "bird"))
 assert document.hierarchy["bird"].words[-1] == "cat" and "cat" not in document.hierarchy["mammal"].words, "move a word"
 
+first, fourth = (words.viewport().mapToGlobal(words.visualRect(words.model().index(at, 0)).center()) for at in (0, 3))
+drag(first, fourth + QPoint(0, 6))
+assert document.hierarchy["mammal"].words[3] == "dog", "reorder words"
+
 simplex = window.view_bar.buttons["simplex"]
 xdotool(f"{move(simplex.mapToGlobal(simplex.rect().center()))} click 1")
 left, right = window.view.canvas.panels[:2]

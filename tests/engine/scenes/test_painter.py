@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from conceptlens.engine.concepts.figures import Figure
-from conceptlens.engine.scenes.painter import render
-from conceptlens.engine.scenes.scene import Heatmap, Panel, Passage, Scene, Span
+from conceptlens.engine.scenes.painter import _page, render
+from conceptlens.engine.scenes.scene import Axis, Heatmap, Panel, Passage, Scene, Span
 from conceptlens.engine.scenes.typesetting import measured, wrapped
 
 
@@ -34,3 +34,11 @@ def test_passages_keep_every_word_as_text_at_any_width():
 def test_a_word_longer_than_its_line_is_broken():
     lines = wrapped(f"see {'x' * 90} there", 100)
     assert max(map(measured, lines)) <= 101 and "".join(lines).count("x") == 90
+
+
+def test_panels_that_share_their_rows_stay_level_on_a_narrow_page():
+    axes = [(Axis("AUC"), Axis(ticks=[(0, "mammal")]))] + [(Axis("difference in cosine"), Axis(ticks=()))] * 4
+    scene = Scene([Panel("", [], (0, 1, -1, 1), x, y) for x, y in axes], columns=5)
+    plots = _page(scene, Figure(width=3.25)).axes
+    assert len({plot.get_position().y0 for plot in plots}) == 1
+    assert plots[1].get_xlabel().split() == ["difference", "in", "cosine"]

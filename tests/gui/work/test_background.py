@@ -10,7 +10,7 @@ import toys
 from gui_steps import Button, add, press, show
 from PySide6.QtGui import QGuiApplication
 
-from conceptlens.engine import open_project, pipeline
+from conceptlens.engine import Figure, open_project, pipeline
 from conceptlens.engine.base.exhaustion import OUT_OF_MEMORY
 from conceptlens.engine.base.task import Task
 from conceptlens.engine.concepts import edits
@@ -183,3 +183,13 @@ def test_the_window_says_when_a_card_is_unused_until_told_not_to(window, monkeyp
     window.background.use_device("auto")
     window.settle()
     assert not window.banners.texts and "RTX" in window.status.device.toolTip()
+
+
+def test_the_offer_of_a_download_ends_once_a_view_has_fetched_the_model(window, hub, tiny_llama):
+    hub.publish("lab/tiny", tiny_llama)
+    window.files.open("emotions", {"model": "lab/tiny"})
+    window.settle()
+    assert "download" in window.words.offer.text()
+    window.document.show_figure(Figure(view="steering", options={"layer": "2", "length": "1"}))
+    window.settle()
+    assert window.document.scene.passages and "download" not in window.words.offer.text()
