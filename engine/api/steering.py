@@ -76,9 +76,10 @@ def steer(
         # A mean difference of words needs no layer's background.
         unopened = {"layer": None} if using == DIFFERENCE and not project.reads_texts else {}
         study = study_of(project, device, work, **unopened)
-        aimed = options.model_copy(update={"toward": study.hierarchy.find(toward)})
+        given = with_rival(study, away, inputs)
+        aimed = options.model_copy(update={"toward": study.hierarchy.find(toward), "away": given.rival or ""})
         prompts = [prompt] if isinstance(prompt, str) else prompt
-        return _steered(Steerer(study, aimed, with_rival(study, away, inputs), prompts))
+        return _steered(Steerer(study, aimed, given, prompts))
 
     return shared_session(device).run(run, work)
 

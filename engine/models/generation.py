@@ -1,5 +1,6 @@
 """Writing several texts at once, each with its own addition to the model's states."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ class Sampling(NamedTuple):
     temperature: float = 0
     """At 0, always the likeliest token."""
     seed: int = 0
+    least_share: float = 0
+    """Min-p: a token is never drawn if its probability is under this share of the likeliest one's."""
 
 
 def adding(additions: Sequence[Addition | None]) -> list[Intervention]:
@@ -56,6 +59,9 @@ def generate(
         if sampling.temperature:
             noise = {number: random.gumbel(size=scores.shape[1]) for number, random in randoms.items()}
             rows = np.array([noise[start.draws] for start in starts], np.float32)
+            if sampling.least_share:
+                floor = scores.amax(1, keepdim=True) + math.log(sampling.least_share)
+                scores = scores.masked_fill(scores < floor, -math.inf)
             scores = scores + sampling.temperature * torch.from_numpy(rows).to(scores.device)
         chosen = scores.argmax(1, keepdim=True)
         for row, token in enumerate(chosen[:, 0].tolist()):

@@ -13,10 +13,9 @@ from ...base.memory import remembered
 from ...base.seeds import generator
 from ...base.task import Task
 from ...concepts.words import Word, tokens_of
+from ...models.causal import load_causal_model
 from ...models.extraction import extract, why_unread
-from ...models.loading import load_model
 from ...models.model import Model
-from ...models.runner import require_causal
 from ...spaces.space import Space
 from ..directions.bench import find_direction, held_out_words, random_directions
 from ..directions.direction import Direction
@@ -63,7 +62,7 @@ def steered_model(study: Study, purpose: str = "Steering") -> Model:
     spec, device = study.settings.space, study.space.device
     if _has_loaded.known(study.base_space) is None:
         study.task.preview("Loading the model…")
-    require_causal(model := load_model(spec, device, study.task), purpose)
+    model = load_causal_model(spec, device, study.task, purpose)
     _has_loaded(study.base_space)
     return model
 

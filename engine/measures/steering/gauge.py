@@ -22,7 +22,7 @@ class Gauge:
         """Texts that will never be `steered` share their opening."""
         self._model, self._readings, self._task = model, readings, task
         self._texts = [Text(ids, 0 if steered else start) for ids, start in readings]
-        self._runs = Resumable(model, self._texts)
+        self._runs = Resumable(model, self._texts, check=task.check)
         self._latest: dict[bool, tuple[Addition | None, Tensor]] = {}
 
     def _logits(self, addition: Addition | None) -> Iterator[Tensor]:

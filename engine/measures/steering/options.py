@@ -7,11 +7,12 @@ from pydantic import field_validator
 from ...base.errors import InputError
 from ...concepts.project import Project
 from ..shapes.listing import value_names
+from ..study import Study
 from ..views.direction_options import SOURCE_TITLES, DirectionOptions
 from ..views.form import Form
 from ..views.options import option
 from .choice import DIFFERENCE, steered_model
-from .prompts import USUAL_MESSAGE, USUAL_PROMPT
+from .prompts import usual_prompt
 
 MOST_PROMPTS, MOST_STRENGTHS = 8, 4
 _LARGEST = 1e6
@@ -26,7 +27,7 @@ class Options(DirectionOptions):
     value: str = option("Along", "Steer from the concept's low end of a value to its high end.", kind="choice")
     prompt: str = option("Prompts", "One a line. A chat model takes each as a message.", kind="lines")
     strength: float = option("Strength", "In multiples of α, of either sign.", 1.0, kind="slider")
-    also: str = option("Also at", "More strengths to see at once, such as -1, 2.")
+    also: str = option("Also at", "More strengths to see at once, such as -1, 2.", advanced=True)
     layer: int | None = option(
         "Layer", "Where the direction is added. Empty: the best one.", None, low=0, advanced=True
     )
@@ -49,7 +50,7 @@ class Options(DirectionOptions):
     )
     temperature: float | None = option(
         "Temperature",
-        "0 takes the likeliest token. Empty: 0.7, or 0 if α is given.",
+        "0 takes the likeliest token. Empty: 0.8, or 0 if α is given.",
         None,
         low=0,
         high=10,
@@ -103,7 +104,14 @@ class Options(DirectionOptions):
         cls.offer_inputs(form, [source])
         if not (is_chat := steered_model(study).chat is not None):
             form.hide("raw")
-        form.default("prompt", USUAL_MESSAGE if is_chat and not form.options.raw else USUAL_PROMPT)
+        form.default("prompt", first_prompt(study, toward, form.options, is_chat))
+
+
+def first_prompt(study: Study, toward: str, options: Options, is_chat: bool) -> str:
+    """For a user who has given none. It asks for any member of the concept that holds both sides."""
+    hierarchy, away = study.hierarchy, [options.away] if options.away else study.siblings(toward)
+    above = toward if options.value else hierarchy.common_ancestor([toward, *away]) if away else None
+    return usual_prompt(study.name(above) if above and not study.reads_texts else None, is_chat and not options.raw)
 
 
 def usual_source(project: Project, alpha: float | None, has_rival: bool, value: str) -> str:

@@ -27,10 +27,20 @@ PROMPTS = (
     "The picture shows a", "He said that it was", "This article is about", "At the end there was only",
 )  # fmt: skip
 """Each ends where a word of almost any concept could come."""
-USUAL_PROMPT, USUAL_MESSAGE = "This is a story about", "Tell me a very short story."
 _OPEN_QUESTION = "Tell me something."
 
 Ids = tuple[int, ...]
+
+
+def usual_prompt(kind: str | None, chat: bool) -> str:
+    """One that leaves the model to pick something of this `kind`, so that steering has a choice to tilt."""
+    if kind is None:
+        return "Tell me a very short story." if chat else "This is a story about"
+    return (
+        f"Pick one {kind}, and tell me about it."
+        if chat
+        else f"If I had to pick one {kind} to write about, it would be"
+    )
 
 
 class Reading(NamedTuple):

@@ -18,7 +18,7 @@ from .prompts import CHOOSING, Frame, Reading
 from .scores import NextWords, likelihoods
 from .split import Split
 from .vector import GGUF_LAYERS_FROM
-from .writing import USUAL_TEMPERATURE, distinct_bigrams
+from .writing import distinct_bigrams
 
 _DEPTHS = (6 / 16, 8 / 16, 10 / 16, 12 / 16, 13 / 16, 14 / 16)
 """Earlier layers spend the budget on little effect. In later ones the words are only pushed out."""
@@ -26,6 +26,8 @@ _DEPTHS = (6 / 16, 8 / 16, 10 / 16, 12 / 16, 13 / 16, 14 / 16)
 _NEAR_BUDGET = (0.85, 1.0)
 _MOST_STEPS = 8
 _TRIED_TOGETHER, _MOST_ROUNDS, _TRIAL_TOKENS = 3, 3, 20
+_TRIAL_TEMPERATURE = 0.7
+"""From the whole vocabulary, since cutting off its tail would hide damage."""
 _LEAST_DISTINCT = 0.8
 _MORE_SURPRISE = 1.0
 """In nats a token: how much harder to predict than the search's own text a fluent one may be."""
@@ -106,7 +108,7 @@ def search(
         if any(setting.fluent for setting in judged):
             break
     chosen = max(judged, key=lambda s: (s.fluent, 0 if s.fluent else s.distinct, s.effect))
-    attempt(chosen.layer, 2 * chosen.alpha)  # so that the curve shows what more would cost
+    attempt(chosen.layer, _rounded(1.4 * chosen.alpha))  # so that the curve shows what more would cost
     return Search(tuple(tried), chosen, budget)
 
 
@@ -134,7 +136,7 @@ def _fluency(
 ) -> list[tuple[float, float]]:
     """For each addition: the least share of distinct bigrams in its texts, and their loss to the unsteered model."""
     starts = [Start(ids, addition, draws) for addition in additions for draws, ids in enumerate(prompts)]
-    written = generate(model, starts, Sampling(_TRIAL_TOKENS, USUAL_TEMPERATURE, seed), lambda _: task.check())
+    written = generate(model, starts, Sampling(_TRIAL_TOKENS, _TRIAL_TEMPERATURE, seed), lambda _: task.check())
     readings = [Reading((*start.ids, *tokens), len(start.ids) - 1) for start, tokens in zip(starts, written)]
     surprise = np.nan_to_num(Gauge(model, readings, task, steered=False).surprise(), nan=math.inf)
     distinct = np.reshape([distinct_bigrams(tokens) for tokens in written], (len(additions), -1))

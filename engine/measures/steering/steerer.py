@@ -21,12 +21,13 @@ from ..study import Study
 from ..views.results import Named
 from ..views.selection import named
 from .choice import Aim, Choice, choose, opposed, steered_model, vocabulary_of
-from .options import MOST_PROMPTS, Options
-from .prompts import USUAL_MESSAGE, USUAL_PROMPT, Frame
+from .options import MOST_PROMPTS, Options, first_prompt
+from .prompts import Frame
 from .report import Report, next_logits, report
 from .search import Search
 from .vector import SteeringVector
 from .writing import (
+    LEAST_SHARE,
     USUAL_TEMPERATURE,
     Column,
     Continuation,
@@ -129,12 +130,16 @@ class Steerer:
             toward, inputs, options.source, options.layer, options.alpha, options.held_out, options.budget, self._frame
         )
         lines = [line for line in options.prompt.splitlines() if line.strip()]
-        self._prompts = tuple(prompts or lines or [USUAL_MESSAGE if self._frame.chat else USUAL_PROMPT])
+        self._prompts = tuple(prompts or lines or [first_prompt(study, options.toward, options, self._frame.chat)])
         if len(self._prompts) > MOST_PROMPTS:
             raise InputError(f"There are {len(self._prompts):,} prompts. Give up to {MOST_PROMPTS}.")
-        usual = (_USUAL_LENGTH, USUAL_TEMPERATURE) if options.alpha is None else (_LENGTH_WITH_ALPHA, 0)
-        given = options.length, options.temperature, options.text_seed
-        self._sampling = Sampling(*(d if own is None else own for own, d in zip(given, (*usual, study.settings.seed))))  # type: ignore[arg-type]
+        length, temperature = (_USUAL_LENGTH, USUAL_TEMPERATURE) if options.alpha is None else (_LENGTH_WITH_ALPHA, 0)
+        self._sampling = Sampling(
+            options.length or length,
+            temperature if options.temperature is None else options.temperature,
+            study.settings.seed if options.text_seed is None else options.text_seed,
+            LEAST_SHARE,
+        )
         self._asking = self._frame._replace(request=options.request.strip() or self._usual_request())
         for frame, prompt in product((self._frame, self._asking), self._prompts):
             prompt_ids(self.model, frame, prompt, self._sampling.length)  # before any slow work

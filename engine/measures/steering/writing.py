@@ -17,7 +17,8 @@ from ...models.resuming import Addition
 from .prompts import Frame
 
 Run = Literal["without", "steered", "random", "prompted"]
-USUAL_TEMPERATURE = 0.7
+USUAL_TEMPERATURE, LEAST_SHARE = 0.8, 0.05
+"""As llama.cpp samples by default."""
 _MOST_PROMPT_TOKENS = 512
 _SECONDS_A_PREVIEW = 0.05
 _LONGEST_PHRASE = 4

@@ -1,5 +1,6 @@
 """The texts side by side, and under them how well the steering worked and how its setting was chosen."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from ..marks import boxes, named_rows, rule, segments, span, xy
 from ..scene import Axis, Button, Key, Label, Lines, Mark, Panel, Passage, Pick, Points, Row, Scene, Span, Table
-from ..steering_words import RUN_TITLES, caveats, judgement, unit
+from ..steering_words import RUN_TITLES, caveats, earlier_layer, judgement, unit
 
 if TYPE_CHECKING:
     from ...measures.steering.report import Report
@@ -28,11 +29,20 @@ def draw(result: "Steering") -> Scene:
     panels += [_trade_off(result, search)] if search else []
     legend = [Key(f"words of {side.name}", side.colour, "text") for side in (result.toward, result.away)]
     legend = legend if any(text.marks for text in result.continuations) else []
-    legend += [Key("steered", "accent", "band"), Key("random direction", "muted", "band")] if report and panels else []
+    legend += [Key("steered", "accent"), Key("random direction", "muted")] if report and panels else []
     if search and any(setting.fluent is False for setting in search.tried):
         legend.append(Key("not fluent", "bad", "ring"))
     next_seed = Pick("option", "text-seed", str(result.sampling.seed + 1))
     buttons = [Button("Write again", next_seed, "With the next seed.")] * bool(result.sampling.temperature)
+    if len(result.steered) == sum(text.run == "steered" for text in result.continuations):
+        buttons.append(Button("More strengths", Pick("option", "also", "-1, 2"), "Also backward, and twice as strong."))
+    else:
+        buttons.append(Button("One strength", Pick("option", "also", "")))
+    if earlier := earlier_layer(result):
+        tip = "An earlier layer moves the logits less, and often the topic more."
+        buttons.append(Button(f"Try layer {earlier}", Pick("option", "layer", str(earlier)), tip))
+    elif search and len({setting.layer for setting in search.tried}) == 1 and result.source == "difference":
+        buttons.append(Button("Choose the layer for me", Pick("option", "layer", "")))
     buttons.append(Button("Export vector…", Pick("export", "direction"), "For transformers or llama.cpp."))
     where = "" if result.layer is None else f" · layer {result.layer}"
     return Scene(
@@ -57,6 +67,7 @@ def _passage(result: "Steering", written: "Continuation") -> Passage:
         ]
         done = end
     spans.append(Span(written.text[done:]))
+    spans = [Span(re.sub(r"[^\S\n]*\n\s*", " ¶ ", text), colour) for text, colour in spans]
     title, prompt = RUN_TITLES[written.run], written.prompt
     if written.run == "steered" and any(text.strength not in (0, 1) for text in result.continuations):
         title += f" × {written.strength:g}".replace("-", "−")
@@ -65,7 +76,7 @@ def _passage(result: "Steering", written: "Continuation") -> Passage:
     note = "It repeats itself." if written.repeats else ""
     if not written.text.strip():
         note = "The model wrote nothing." if result.report else "Waiting for the search…" * (result.layer is None)
-    return Passage(title, spans, prompt + "\n" * result.chat, note)
+    return Passage(title, spans, prompt + "\n" * result.chat, note, "accent" if written.run == "steered" else "ink")
 
 
 def _table(result: "Steering") -> Table:
@@ -102,7 +113,7 @@ def _effects(result: "Steering", report: "Report") -> Panel:
             segments(effect.low, -row, effect.high, -row, colour, 2.2),
             Points(xy(effect.mean, -row), colour, 9, labels=[tip]),
         ]
-    return Panel("Effect, with its 95% interval", marks, limits, Axis(unit(result)), axis)
+    return Panel("Effect, with its 95% interval", marks, limits, Axis(f"change in {unit(result)}"), axis)
 
 
 def _concepts(result: "Steering", report: "Report") -> Panel:
@@ -119,7 +130,7 @@ def _concepts(result: "Steering", report: "Report") -> Panel:
 
 def _trade_off(result: "Steering", search: "Search") -> Panel:
     """A curve for each layer, from no steering to the strongest that was tried. A click takes its layer."""
-    shown = [setting for setting in search.tried if setting.kl <= 6 * search.budget] or search.tried
+    shown = [setting for setting in search.tried if setting.kl <= 3 * search.budget] or search.tried
     limits = (0, 1.12 * max(search.budget, *(s.kl for s in shown)), *span([[0], [s.effect for s in shown]]))
     marks: list[Mark] = [rule(limits, x=search.budget), Label(np.array([search.budget, limits[2]]), "budget", "muted")]
     for layer in sorted({setting.layer for setting in shown}, key=lambda layer: layer == result.layer):
@@ -140,7 +151,7 @@ def _trade_off(result: "Steering", search: "Search") -> Panel:
         marks.append(Points(_places(broken), "bad", 10, hollow=True))
     if search.chosen:
         marks.append(Points(_places([search.chosen]), "accent", 11, labels=[f"Chosen: {_tip(search.chosen)}"]))
-    return Panel("The search, a curve for each layer", marks, limits, Axis("KL, nats a token"), Axis("effect"))
+    return Panel("The search, by layer", marks, limits, Axis("KL, nats a token"), Axis("effect"))
 
 
 def _places(settings: Sequence["Setting"]) -> np.ndarray:

@@ -34,6 +34,18 @@ def test_tokens_are_drawn_from_the_softmax_at_the_temperature(deep, plain_logits
     assert [drawn[token,] / 600 for token in likeliest.indices.tolist()] == pytest.approx(likeliest.values, abs=0.06)
 
 
+def test_unlikely_tokens_are_never_drawn(deep, plain_logits):
+    starts = [Start(tuple(toys.tokenizer().encode("The")), draws=number) for number in range(100)]
+    drawn = {token for tokens in generate(toys.load(deep[0]), starts, Sampling(1, 5, 0, 0.5), len) for token in tokens}
+    probabilities = plain_logits(deep[1], "The")[-1].softmax(0)
+    assert drawn == set((probabilities >= probabilities.max() / 2).nonzero()[:, 0].tolist())
+
+
+def test_the_usual_prompt_leaves_the_model_to_pick_a_sibling(chatty):
+    result = steer("emotions", "joy", "fear", length=1, model=chatty[0])
+    assert result.details.continuations[0].prompt == "Pick one emotion, and tell me about it."
+
+
 def test_strengths_and_prompts_stand_side_by_side_and_share_their_draws(deep):
     shared = {"model": deep[0], "length": 8, "prompt": ["The day", "A much longer one"]}
     several = texts(steer("emotions", "joy", "sadness", also=[-2, 0], **shared))
