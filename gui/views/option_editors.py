@@ -85,6 +85,7 @@ class Lines(QPlainTextEdit):
         self.setToolTip(tip(f"{option.help}\nEnter applies it. Shift+Enter starts a new line."))
         self._choose = choose
         self.document().setDocumentMargin(2)
+        self.document().setModified(False)
         self.document().documentLayout().documentSizeChanged.connect(self._fit_lines)
         self._fit_lines()
 

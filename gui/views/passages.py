@@ -58,13 +58,14 @@ class Passages(QScrollArea):
         self._document = document
         self.cards: list[Card] = []
         self._counts: Sequence[int] = ()
-        self.setWidget(content := QWidget())
+        self.setWidget(content := QWidget(objectName="cards"))
         self._grid = QGridLayout(content)
         self._grid.setContentsMargins(12, 4, 12, 4)
         document.scene_changed.connect(self._show_scene)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_grid"):
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.widget():
             self._show_scene()
 
     def _show_scene(self) -> None:

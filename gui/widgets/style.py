@@ -71,7 +71,7 @@ def use_theme(name: str) -> None:
         #divider {{ background: {chosen.grid}; }}
         #answer {{ font-size: 14px; font-weight: 600; }}
         #answer:disabled {{ color: {chosen.muted}; }}
-        #passages, #passages > QWidget > QWidget {{ background: {chosen.ground}; border: 0; }}
+        #passages, #cards {{ background: {chosen.ground}; border: 0; }}
         #passage {{ background: {chosen.window}; border-radius: 5px; }}
         #sheet QTableView {{ border-width: 1px 0; }}
         #sheet QSplitter::handle {{ background: {chosen.ground}; }}

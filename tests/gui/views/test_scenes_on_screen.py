@@ -64,6 +64,7 @@ def test_options_of_every_kind(qtbot, shown):
     options = (Option("prompts", "Prompts", "lines", "a"), Option("seed", "Seed", "whole", "", advanced=True))
     document.set_scene(scene := Scene([PANEL], options=options))
     prompts, seed = view.options.editors.values()
+    assert prompts.toPlainText() == "a"
     prompts.selectAll()
     qtbot.keyClicks(prompts, "b")
     qtbot.keyClick(prompts, Key.Key_Return, Modifier.ShiftModifier)
