@@ -39,10 +39,14 @@ class Example(NamedTuple):
         return self.focus is None and self.group is None and not self.values
 
 
+def _visible(text: str) -> str:
+    return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
+
+
 def clean_text(text: str) -> str:
     """One line in NFC, without the invisible characters that spreadsheets and web pages leave behind."""
     if not text.isprintable():
-        text = _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
+        text = _visible(text)
     limits.check_limit(len(text), limits.WORD_LENGTH, "characters in a word or name")
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
@@ -68,12 +72,15 @@ def mostly_sentences(texts: Sequence[str]) -> bool:
 
 def _tidied(text: str) -> str:
     limits.check_limit(len(text), TEXT_LENGTH, "characters in a text")
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", re.sub("\r\n?", "\n", text)))
+    return unicodedata.normalize("NFC", _visible(re.sub("\r\n?", "\n", text)))
 
 
 def clean_entry(text: str) -> str:
     """A word as one line. A sentence keeps its inner spaces and line breaks, which a model reads."""
-    return _tidied(text).strip() if (" " in text and is_sentence(text)) or len(text) > 80 else clean_text(text)
+    if len(text) <= 80 and " " not in text and text.isprintable():
+        return unicodedata.normalize("NFC", text)
+    text = _tidied(text).strip()
+    return text if is_sentence(text) else " ".join(text.split())
 
 
 def clean_example(example: Example) -> Example:

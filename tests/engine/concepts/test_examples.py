@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from conceptlens.engine import Concept, Hierarchy, InputError, Project, open_project
 from conceptlens.engine.concepts import edits
@@ -56,8 +58,8 @@ def test_a_bad_example_names_the_cause(entry, message):
 
 def test_cleaning_keeps_a_span_on_its_characters():
     text = " \ufeffCafe\u0301 by the\r\n bank , closed "
-    example = clean_example(Example(text, (text.index(" bank"), text.index(","))))
-    assert example.label == "Café by the\n ⟦bank⟧ , closed"
+    cleaned = clean_example(Example(text, (text.index(" bank"), text.index(","))))
+    assert cleaned.label == "Café by the\n ⟦bank⟧ , closed"
 
 
 @pytest.mark.parametrize("text", ["Cats purr.", "Tell me a joke", "i loved every minute of it", "猫が好きです。"])
@@ -93,3 +95,16 @@ def test_setting_and_clearing_a_span_a_group_and_a_value():
     assert tree["a"].examples == (CHASE, Example("y"))
     tree = edits.set_focus(tree, "a", CHASE.label, None)
     assert edits.set_value(edits.set_group(tree, [("a", CHASE.text)], None), [("a", CHASE.text)], "size", None) == plain
+
+
+PIECES = ["We", "sat", "down", ".", " ", "  ", "\n", "\r", "\t", "\x0c", "\x85", "\u200b", "\u0301", "e", "x" * 38]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.booleans())
+@example("We\x0csat down  .", False)
+@example("We  sat\x0cdown\x0cthere now", False)
+def test_a_saved_example_reopens_unchanged(text, marked):
+    entry = Example(f"{text} it {text}", (len(text), len(text) + 3)) if marked else text
+    project = Project("p", Hierarchy([Concept("a", "a").listing([entry])]))
+    assert project_from_data(json.loads(project.to_json()), "p.json") == project
