@@ -29,6 +29,7 @@ class Branches:
     row: Mapping[str, int]
     sums: Tensor
     """Of each concept's unit vectors, by `row`."""
+    has_groups: bool
 
     def testable(self, ids: Sequence[str]) -> list[str]:
         """Those with enough words, in an order that is random and depends on their words alone."""
@@ -81,7 +82,8 @@ def branches_of(study: Study) -> Branches:
     place = {text: rank[position] for text, position in merged.position.items()}
     vectors = study.space.word_vectors(words)
     row = {id: number for number, id in enumerate(hierarchy.order)}
-    empty = Branches(hierarchy, words, place, {}, row, vectors.new_zeros(len(row), vectors.shape[1]))
+    sums = vectors.new_zeros(len(row), vectors.shape[1])
+    empty = Branches(hierarchy, words, place, {}, row, sums, any(word.group for word in words))
     return empty.under(hierarchy, hierarchy.order, vectors)
 
 

@@ -79,15 +79,15 @@ def _contests(branches: Branches, edges: Sequence[Edge], parents: Sequence[str])
     hierarchy, members = branches.hierarchy, branches.members
 
     @cache
-    def uncles(parent: str) -> set[str]:
-        return {id for above in hierarchy[parent].parents or (None,) for id in hierarchy.children(above)}
+    def uncles(parent: str) -> frozenset[str]:
+        return frozenset(id for above in hierarchy[parent].parents or (None,) for id in hierarchy.children(above))
 
     homes = list(dict.fromkeys([*parents, *branches.testable(list(set().union(*(uncles(p) for p, _ in edges))))]))
     is_parent = np.arange(len(homes)) < len(parents)
 
     @cache
     def among(ids: frozenset[str]) -> np.ndarray:
-        return np.array([id in ids for id in homes])
+        return np.fromiter(map(ids.__contains__, homes), bool)
 
     @cache
     def kin(above: tuple[str, ...]) -> np.ndarray:
@@ -95,12 +95,12 @@ def _contests(branches: Branches, edges: Sequence[Edge], parents: Sequence[str])
 
     @cache
     def divided(parent: str, rival: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        shared = np.intersect1d(members[parent], members[rival], assume_unique=True)
-        return _without(members[parent], shared), _without(members[rival], shared), shared
+        shared = _without(members[rival], theirs := _without(members[rival], members[parent]))
+        return _without(members[parent], shared), theirs, shared
 
     contests = []
     for (parent, child), fits in zip(edges, branches.fits([child for _, child in edges], homes)):
-        is_uncle = among(frozenset(uncles(parent)))
+        is_uncle = among(uncles(parent))
         rivals = np.flatnonzero((is_parent | is_uncle) & ~kin(hierarchy[child].parents) & np.isfinite(fits))
         for column in rivals[np.argsort(-fits[rivals], kind="stable")[:NEAREST]].tolist():
             own, theirs, shared = divided(parent, homes[column])
@@ -112,7 +112,8 @@ def _contests(branches: Branches, edges: Sequence[Edge], parents: Sequence[str])
 
 
 def _without(places: np.ndarray, unwanted: np.ndarray) -> np.ndarray:
-    return places[~np.isin(places, unwanted, assume_unique=True, kind="table")] if len(unwanted) else places
+    """Both are sorted."""
+    return places[unwanted.take(unwanted.searchsorted(places), mode="clip") != places] if len(unwanted) else places
 
 
 def _decide(branches: Branches, vectors: Tensor, contests: Sequence[_Contest]) -> list[Outcome | None]:
@@ -131,9 +132,8 @@ def _decide(branches: Branches, vectors: Tensor, contests: Sequence[_Contest]) -
         samples = torch.nn.functional.embedding(places, vectors)
         found = placements(sums[batch], sizes[batch], samples, present)
         effects[batch], spreads[batch] = (each.cpu().numpy() for each in found)
-    grouped = any(word.group for word in branches.words)
     return [
-        _t_test(effect, spread, _independent(branches, contest.sides) if grouped else size, contest)
+        _t_test(effect, spread, _independent(branches, contest.sides) if branches.has_groups else size, contest)
         for contest, effect, spread, size in zip(contests, effects.tolist(), spreads, sizes.cpu().numpy())
     ]
 

@@ -119,7 +119,7 @@ def _holders(branches: Branches, leaves: Sequence[str]) -> dict[int, list[str]]:
 def _group_mates(branches: Branches, leaves: Sequence[str]) -> dict[str, list[tuple[int, np.ndarray]]]:
     """For each group: the leaves that it has examples in, by their place in `leaves`, with those examples."""
     mates: dict[str, dict[int, list[int]]] = {}
-    for column, id in enumerate(leaves):
+    for column, id in enumerate(leaves if branches.has_groups else ()):
         for place in branches.members[id].tolist():
             if group := branches.words[place].group:
                 mates.setdefault(group, {}).setdefault(column, []).append(place)
