@@ -25,16 +25,17 @@ def answer_of(
         would = f"the model would move {len(moves)}{' or more' * (len(moves) == MOST_MOVES)} branches"
     if tree and not tree.passed:
         if len(moves) == 1:
-            return Answer(f"Not as it stands: {would}.", "bad")
+            return Answer(f"Not shared as it stands: {would}.", "bad")
         return Answer("Nothing shows that the model shares this hierarchy.", "bad")
     if moves:
-        shares = "Partly" if tree or 2 * held >= len(placed) else "Not as it stands"
-        return Answer(f"{shares}: {would}.", "caution" if shares == "Partly" else "bad")
+        if tree or 2 * held >= len(placed):
+            return Answer(f"Partly shared: {would}.", "caution")
+        return Answer(f"Not shared as it stands: {would}.", "bad")
     if not tree and held < len(placed):
         return Answer(f"Too small to tell: {held} of {len(placed)} branches clearly sit where they hang.", "neutral")
     if ungrouped:
         which = ungrouped[0] if len(ungrouped) == 1 else f"{len(ungrouped)} parents"
-        return Answer(f"Partly: nothing shows that the branches of {which} belong together.", "caution")
+        return Answer(f"Partly shared: nothing shows that the branches of {which} belong together.", "caution")
     if not tree:
         return Answer("Every branch sits best where it hangs, in a tree too small to test whole.", "good")
     return Answer("The model shares this hierarchy.", "good")

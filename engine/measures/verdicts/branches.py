@@ -36,6 +36,9 @@ class Branches:
         large = (id for id in ids if len(self.members[id]) >= LEAST_WORDS)
         return sorted(large, key=lambda id: (zlib.crc32(self.members[id].tobytes()), id))
 
+    def parents(self) -> list[str]:
+        return self.testable([id for id in self.hierarchy.order if self.hierarchy.children(id)])
+
     def sums_and_sizes(self, ids: Sequence[str]) -> tuple[Tensor, Tensor]:
         sums = self.sums[[self.row[id] for id in ids]]
         return sums, sums.new_tensor([len(self.members[id]) for id in ids])
@@ -85,6 +88,11 @@ def branches_of(study: Study) -> Branches:
     sums = vectors.new_zeros(len(row), vectors.shape[1])
     empty = Branches(hierarchy, words, place, {}, row, sums, any(word.group for word in words))
     return empty.under(hierarchy, hierarchy.order, vectors)
+
+
+def sole_root(hierarchy: Hierarchy) -> str | None:
+    """The concept that holds all the others, if there is one. To hang from it says nothing."""
+    return hierarchy.roots[0] if len(hierarchy.roots) == 1 else None
 
 
 def is_flat(hierarchy: Hierarchy) -> bool:

@@ -55,8 +55,7 @@ def _sentence(study: Study, parent_id: str, outcome: Outcome) -> str:
 
 def place_edges(branches: Branches, vectors: Tensor, edges: Sequence[Edge], task: Task) -> dict[Edge, Outcome]:
     """Each edge's result against the rival that does best. One without a rival, or too few words, has no entry."""
-    hierarchy = branches.hierarchy
-    parents = branches.testable([id for id in hierarchy.order if hierarchy.children(id)])
+    parents = branches.parents()
     sizes = {id: len(members) for id, members in branches.members.items()}
     edges = [(parent, id) for parent, id in edges if min(sizes[id], sizes[parent] - sizes[id]) >= LEAST_WORDS]
     placed: dict[Edge, Outcome] = {}

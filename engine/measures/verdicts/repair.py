@@ -6,7 +6,7 @@ import numpy as np
 
 from ...concepts import edits
 from ..study import Study
-from .branches import branches_of
+from .branches import branches_of, sole_root
 from .outcomes import Move, Outcome
 from .placed import Edge, place_edges
 from .table import MOST_MOVES
@@ -54,7 +54,7 @@ def moves_of(study: Study, placed: Mapping[Edge, Outcome]) -> tuple[Move, ...]:
 def best_parents(study: Study) -> dict[str, tuple[str, ...]]:
     """For each concept, the parents whose other words it fits best, the best first. Its own may be among them."""
     hierarchy, branches = study.hierarchy, branches_of(study)
-    parents = branches.testable([id for id in hierarchy.order if hierarchy.children(id)])
+    parents = [id for id in branches.parents() if id != sole_root(hierarchy)]
     ids = branches.testable(hierarchy.order) if len(parents) > 1 else []
     best = {}
     for start in range(0, len(ids), _CONCEPTS_A_STEP):

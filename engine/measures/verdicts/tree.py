@@ -9,7 +9,7 @@ from ...base.seeds import generator
 from ...geometry.branches import pair_deals
 from ...geometry.statistics import auc, p_value
 from ..study import Study
-from .branches import Branches, branches_of, is_flat
+from .branches import Branches, branches_of, is_flat, sole_root
 from .outcomes import Finding, Outcome
 from .table import DRAWS, LEAST_DEALS, LEAST_TREE_EFFECT, LEVEL
 
@@ -47,14 +47,12 @@ def findings(study: Study) -> dict[None, Finding]:
 def _sibling_leaves(branches: Branches) -> tuple[list[str], np.ndarray]:
     """The leaves to deal, and the pairs of places among them that are siblings. A large tree gives a sample."""
     hierarchy = branches.hierarchy
-    top = hierarchy.roots[0] if len(hierarchy.roots) == 1 else None  # to hang from it says nothing
     places: dict[str, int] = {}
     pairs: set[tuple[int, ...]] = set()
-    parents: list[str | None] = [*branches.testable([id for id in hierarchy.order if hierarchy.children(id)]), None]
-    for parent in parents:
+    for parent in (*branches.parents(), None):
         if len(places) >= _MOST_LEAVES:
             break
         leaves = branches.testable([id for id in hierarchy.children(parent) if not hierarchy.children(id)])
         family = sorted(places.setdefault(id, len(places)) for id in leaves[:_MOST_SIBLINGS])
-        pairs.update(combinations(family, 2) if parent not in (top, None) else ())
+        pairs.update(combinations(family, 2) if parent not in (sole_root(hierarchy), None) else ())
     return list(places), np.array(sorted(pairs), np.int64).reshape(-1, 2).T

@@ -26,7 +26,7 @@ def draw(result: "Verdicts") -> Scene:
         panels += [_histogram(name, outcome) for name, outcome in result.tree.items()]
         legend.append(Key("chance, 5th to 95th percentile", "muted", "band"))
     else:
-        legend.append(Key("chance", "muted", "dashed"))
+        legend.append(Key("no effect", "muted", "dashed"))
     if edited := [row.name for row in rows if "exploratory" in row.qualifiers]:
         legend.append(Key(f"exploratory: {', '.join(dict.fromkeys(edited))}", "caution", "band"))
     selected = next(row for row in result.concepts if row.id == result.selection)

@@ -1,17 +1,23 @@
 """The tests that deal branches, against naive versions, on a matrix in which the true tree is known."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, permutations
 
 import h5py
 import numpy as np
 import pytest
 from scipy import stats
-from toys import words_of
+from toys import ordinary_words, words_of
 
-from conceptlens.engine import Session, Task, analyse, open_project, save_results, to_json
+from conceptlens.engine import Concept, Hierarchy, Project, Session, Task, analyse, open_project, save_results, to_json
+from conceptlens.engine.base.errors import Cancelled
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.concepts.examples import Example
 from conceptlens.engine.concepts.words import merge_variants
+from conceptlens.engine.measures.verdicts.branches import branches_of
+from conceptlens.engine.measures.verdicts.repair import moves_of
+from conceptlens.engine.measures.verdicts.table import TESTS
 from conceptlens.engine.reports.summary import tidy_rows
 
 FAMILIES = {
@@ -163,3 +169,51 @@ def test_a_planted_word_is_sent_home_across_the_tree(project):
     fits = analyse(replace(project, hierarchy=edits.move_words(project.hierarchy, words, "tree"))).fits
     flagged = {(fit.better, word) for own in fits.values() for word, fit in own.items() if fit.better}
     assert flagged == set(words)
+
+
+def test_a_branch_is_sent_home_from_far_away_and_each_stage_can_be_cancelled(planted):
+    deep = {
+        "alive": tree_of({name: FAMILIES[name] for name in ("animal", "plant")}),
+        "mind": tree_of({"emotion": FAMILIES["emotion"]}),
+    }
+    wrong = moved(open_project(deep, model=planted), ("bird", "animal", "emotion"))
+    analysis = analyse(wrong)
+    assert analysis.moves[0] == ("bird", "emotion", "animal") and analysis.best_parents["bird"][0] == "animal"
+    study = Session("cpu").study(wrong, task := Task())
+    branches_of(study)
+    task.cancel()
+    placed = {edge: result.placed for edge, result in analysis.edges.items() if result.placed}
+    for stage in (*(TESTS[name].load() for name in ("grouped", "placed", "tree")), partial(moves_of, placed=placed)):
+        with pytest.raises(Cancelled):
+            stage(study)
+
+
+def test_texts_are_placed_too_and_a_group_counts_once(tiny_llama):
+    def placed(group_of):
+        concepts = [Concept(id, id) for id in ("p", "q")]
+        for id, parent, ending in (("a", "p", "ends."), ("b", "p", "ends."), ("c", "q", "or what?")):
+            texts = [
+                Example(f"The {id} {word} {ending}", group=group_of(id, n)) for n, word in enumerate(LEAVES["joy"])
+            ]
+            concepts.append(Concept(id, id, (parent,)).listing(texts))
+        return analyse(Project("texts", Hierarchy(concepts)), model=tiny_llama, examples="texts").edges["p", "a"].placed
+
+    alone, in_twos = placed(lambda id, n: None), placed(lambda id, n: f"{id}{n // 2}")
+    assert alone.verdict == "placed" and in_twos.error == pytest.approx(alone.error * 2**0.5, rel=1e-3)
+    assert placed(lambda id, n: f"{id}{n // 4}") is None
+
+
+def test_the_other_half_of_a_pair_does_not_draw_a_word_to_its_side(tmp_path):
+    random, labels = np.random.default_rng(0), ordinary_words()[::9]
+    rows = random.standard_normal((len(labels), 200))
+    rows[:16] = 2 * rows[16:24].repeat(2, 0) + 0.8 * np.tile(rows[24:26], (8, 1)) + rows[26]
+    np.save(tmp_path / "m.npy", rows)
+    (tmp_path / "m.txt").write_text("\n".join(labels))
+
+    def flagged(paired):
+        examples = [Example(word, group=str(at // 2) if paired else None) for at, word in enumerate(labels[:16])]
+        sides = Hierarchy(Concept(id, id).listing(examples[side::2]) for side, id in enumerate("ab"))
+        fits = analyse(Project("pairs", sides), model=str(tmp_path / "m.npy"), product="euclidean").fits
+        return sum(bool(fit.better) for own in fits.values() for fit in own.values())
+
+    assert flagged(paired=True) == 0 < flagged(paired=False)
