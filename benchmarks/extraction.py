@@ -60,7 +60,7 @@ def layer() -> None:
         for name, depth in (("from an empty cache", LAYER), ("after it", LAYER // 2), ("again", LAYER // 2)):
             command = ("-m", "conceptlens.main", "analyse", "animals", "--layer", depth, "--json")
             cost = process(*command, environment={"CONCEPTLENS_CACHE": cache})
-            print(f"analyse --layer {depth} {name}: {cost}, {cost.seconds / loop:.2f} T")
+            print(f"analyse --layer {depth} {name}: {cost.seconds:.1f} s, {cost.seconds / loop:.2f} T")
 
 
 def _beside_nnsight(name: str, template: str) -> None:

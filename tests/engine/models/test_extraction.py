@@ -5,7 +5,8 @@ import pytest
 import torch
 import toys
 
-from conceptlens.engine import InputError
+from conceptlens.engine import InputError, Task
+from conceptlens.engine.base.errors import Cancelled
 from conceptlens.engine.models import extraction, packing
 from conceptlens.engine.models.extraction import CHAT, TOO_LONG, extract
 
@@ -121,3 +122,14 @@ def test_texts_of_many_lengths_share_batches_with_little_padding(tmp_path, token
     found, encoded = read(folder, [(text, 0, len(text)) for text in texts]).states[2], toys.tokenizer()(texts).input_ids
     assert len(tokens_run) < 12 and sum(tokens_run) < 1.2 * sum(map(len, encoded))
     assert torch.allclose(found, torch.stack([alone(reference, ids)[-1] for ids in encoded]), atol=1e-4)
+
+
+def test_cancel_acts_between_the_blocks_of_one_batch(tiny_llama):
+    model, task, reached = toys.load(tiny_llama), Task(), []
+    with (
+        model.blocks[0].register_forward_hook(lambda *_: task.cancel()),
+        model.blocks[1].register_forward_hook(lambda *_: reached.append(1)),
+        pytest.raises(Cancelled),
+    ):
+        extract(model, ["joy"], [3], "{word}", "last", lambda _: task.check())
+    assert not reached
