@@ -1,4 +1,7 @@
-"""The window as a user feels it. Run it on a display, or under `xvfb-run -s "-screen 0 1440x900x24"`."""
+"""The window as a user feels it. Run it on a display, or under `xvfb-run -s "-screen 0 1440x900x24"`.
+
+Name any of the parts to run only those: start, opening, edits, matrices, large, slider.
+"""
 
 import os
 import sys
@@ -10,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 from harness import LARGE, lemmas, process, save_matrix, synthetic_project
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from conceptlens.engine import Camera, open_project
+from conceptlens.engine import Camera, Figure, open_project
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.models.tokenizer import tokenizers_in_children
 from conceptlens.gui.app import collect_in_small_steps, start
@@ -94,47 +97,56 @@ def large_edits(window: Window) -> None:
         print(f"5,000 concepts and 100,000 words, {name}: blocks for {np.median(stalls):.0f} ms")
 
 
-def slider(window: Window) -> None:
+def large(window: Window, _: Path) -> None:
+    window.document.show_view("verdicts")
+    window.document.open(synthetic_project([word for word in lemmas() if word.isalpha()], 50, 99, 20))
+    large_edits(window)
+
+
+def slider(window: Window, _: Path) -> None:
     document = window.document
-    document.show_view("steering")
+    window.background.allow_download()
+    document.open(open_project("emotions"))
+    document.show_figure(Figure(view="steering", options={"layer": "16", "alpha": "1", "length": "24"}))
     settle(window)
-    times = []
-    for alpha in np.linspace(-2, 2, 15):
-        document.set_option("alpha", str(alpha))
+    times, stalls = [], []
+    for strength in np.linspace(-2, 2, 4):
+        document.set_option("strength", str(strength))
         times.append(wait(lambda: document.scene_is_current)[0])
-    print(f"the steering slider: {np.median(times):.0f} ms")
+        stalls.append(settle(window))
+    print(f"the steering slider answers in {np.median(times):.0f} ms; the longest stall is {max(stalls):.0f} ms")
 
 
-def main(folder: Path) -> None:
-    os.environ.update({name: str(folder) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "CONCEPTLENS_CACHE")})
-    empty, ours = np.median([[process("-c", code).seconds for code in (_EMPTY, _OURS)] for _ in range(7)], 0)
-    print(f"the window appears in {ours:.2f} s, an empty pyqtgraph window in {empty:.2f} s: {ours / empty:.2f}x")
-
-    window = start("emotions", "cpu", {})
-    document = window.document
-    settle(window)
-    collect_in_small_steps()
-    for name, project in {
-        "seven concepts, empty cache": open_project("emotions", model=LARGE),
-        "seven concepts, full cache": open_project("emotions", model=LARGE),
-        "WordNet nouns": open_project("wordnet-nouns", model=LARGE),
+def opening(window: Window, _: Path) -> None:
+    window.background.allow_download()
+    for name, example in {
+        "seven concepts, empty cache": "emotions",
+        "seven concepts, full cache": "emotions",
+        "WordNet nouns": "wordnet-nouns",
     }.items():
+        project = open_project(example, model=LARGE)
         window.background.use_device("cpu")  # a new session, with nothing in memory
-        document.open(project)
+        window.document.open(project)
         print(f"{name}: the longest stall is {settle(window):.0f} ms")
 
-    animals = open_project("animals", model=LARGE)
-    document.open(animals)
+
+def small_edits(window: Window, _: Path) -> None:
+    document = window.document
+    document.open(open_project("animals", model=LARGE))
+    document.select("animal")
     document.edit("Trim", lambda h: edits.delete(h, [("plant", id) for id in ("tree", "vegetable", "cereal")]))
     follow_edits(window, "simplex", ["beast", "creature", "pup", "cub", "herd"])
     follow_edits(window, "orthogonality", ["pet", "livestock", "swine", "canine", "feline"])
     follow_edits(window, "verdicts", ["ram", "buck", "doe", "stag", "steer"])
 
+
+def matrices(window: Window, folder: Path) -> None:
     words = [word for word in lemmas() if word.isalpha()]
     for rows, width in ((128_000, 4096), (256_000, 2048)):
         save_matrix(matrix := folder / f"{rows}.npy", rows, width, words)
-        document.open(animals.with_settings(model=str(matrix)))
+        window.document.open(open_project("animals", model=str(matrix)))
         print(f"whitening {rows:,} × {width:,}: the longest stall is {settle(window):.0f} ms")
+    window.document.select("animal")
     orbit(window)
     began = time.perf_counter()
     window.exports.write_figure(folder / "figure.pdf")
@@ -142,16 +154,26 @@ def main(folder: Path) -> None:
     size = (folder / "figure.pdf").stat().st_size / 1e6
     print(f"its first export: {time.perf_counter() - began:.1f} s, {size:.2f} MB; the longest stall is {stall:.0f} ms")
 
-    document.show_view("verdicts")
-    document.open(synthetic_project(words, 50, 99, 20))
-    large_edits(window)
-    document.open(open_project("emotions"))
-    slider(window)
+
+PARTS = {"opening": opening, "edits": small_edits, "matrices": matrices, "large": large, "slider": slider}
+
+
+def main(folder: Path, parts: list[str]) -> None:
+    os.environ.update({name: str(folder) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "CONCEPTLENS_CACHE")})
+    if "start" in parts:
+        empty, ours = np.median([[process("-c", code).seconds for code in (_EMPTY, _OURS)] for _ in range(7)], 0)
+        print(f"the window appears in {ours:.2f} s, an empty pyqtgraph window in {empty:.2f} s: {ours / empty:.2f}x")
+    window = start("emotions", "cpu", {})
+    window.background.devices_found.connect(collect_in_small_steps, Qt.ConnectionType.SingleShotConnection)
+    print(f"until the first picture, with torch's import: the longest stall is {settle(window):.0f} ms")
+    for name in parts:
+        if name != "start":
+            PARTS[name](window, folder)
     settle(window)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, tokenizers_in_children():
-        main(Path(scratch))
+        main(Path(scratch), sys.argv[1:] or ["start", *PARTS])
     sys.stdout.flush()
     os._exit(0)

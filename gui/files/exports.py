@@ -1,7 +1,6 @@
 """Everything that leaves the window: figures, numbers, results, directions and the methods paragraph."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from ...engine.base.errors import NothingToShow, WouldReplace
+from ...engine.base.errors import InputError, WouldReplace
 from ...engine.base.files import write_bytes
 from ...engine.base.registry import VIEWS
 from ...engine.base.task import Task
@@ -67,8 +66,10 @@ class Exports(QObject):
             from ...engine.views import OpenView
 
             measured = []
-            with suppress(NothingToShow):
+            try:
                 measured = [OpenView(session.study(project, task), figure, strict=False).measure()] if own else []
+            except InputError as reason:
+                task.on_notice(f"The export leaves out the {VIEWS[figure.view].title} view. {reason}")
             return session.analyse(project, task, words=words), measured
 
         return lambda task: self._background.compute(lambda session: find(session, task), task)

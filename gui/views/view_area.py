@@ -1,6 +1,6 @@
 """The current view: its answer, its options, its picture, and then its numbers."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
@@ -20,17 +20,21 @@ _VEIL_DELAY_MS = 110
 class _Veil(QWidget):
     """Says that what lies under it is out of date. It dims only after a moment, so quick updates do not flicker."""
 
+    lifted = Signal(bool)
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._timer = QTimer(self, singleShot=True, interval=_VEIL_DELAY_MS)
         self._timer.timeout.connect(self.show)
+        self._timer.timeout.connect(lambda: self.lifted.emit(False))
         self.hide()
 
     def set_stale(self, stale: bool) -> None:
         if not stale:
             self._timer.stop()
             self.hide()
+            self.lifted.emit(True)
         elif self.isHidden() and not self._timer.isActive():
             self._timer.start()
 
@@ -74,6 +78,7 @@ class ViewArea(QWidget):
         self._dragged = False
         self._split.splitterMoved.connect(lambda: setattr(self, "_dragged", True))
         self._body = _Body()
+        self._body.veil.lifted.connect(self.answer.setEnabled)
         self.reset = self._body.reset
         self.reset.clicked.connect(self.canvas.reset)
         self._lay_out()

@@ -59,3 +59,10 @@ def test_the_steering_view_exports_a_control_vector_and_says_how_to_use_it(open_
     assert [tensor.name for tensor in GGUFReader(tmp_path / "joy.gguf").tensors] == ["direction.1"]
     window.findChild(SnippetDialog).copy.click()
     assert f"--control-vector {tmp_path / 'joy.gguf'}" in QGuiApplication.clipboard().text()
+
+
+def test_a_view_that_cannot_be_measured_does_not_stop_the_results(window, tmp_path):
+    window.document.show_view("use")
+    window.exports.write_results(tmp_path / "r.h5")
+    window.settle()
+    assert (tmp_path / "r.h5").exists() and "leaves out the Use view" in window.banners.texts["notice"]

@@ -109,3 +109,12 @@ def test_long_cells_and_captions_fit_a_small_window(qtbot, shown):
     height = view.sentence.height()
     view.sentence.more.click()
     qtbot.waitUntil(lambda: view.sentence.height() > 2 * height)
+
+
+def test_an_answer_that_is_out_of_date_is_greyed(qtbot, shown):
+    document, view = shown
+    document.set_scene(scene := Scene([PANEL], answer="Used."))
+    document.select("plant")
+    qtbot.waitUntil(lambda: not view.answer.isEnabled())
+    document.set_scene(scene)
+    assert view.answer.isEnabled()
