@@ -36,9 +36,10 @@ def answer_of(
     if ungrouped:
         which = ungrouped[0] if len(ungrouped) == 1 else f"{len(ungrouped)} parents"
         return Answer(f"Partly shared: nothing shows that the branches of {which} belong together.", "caution")
-    if not tree:
-        return Answer("Every branch sits best where it hangs, in a tree too small to test whole.", "good")
-    return Answer("The model shares this hierarchy.", "good")
+    said = "The model shares this hierarchy" if tree else "Every branch sits best where it hangs, in this small tree"
+    if any(concept.exploratory for concept in hierarchy):
+        return Answer(f"{said} (exploratory).", "caution")
+    return Answer(f"{said}.", "good")
 
 
 def _of_concepts(verdicts: Mapping[str, Verdict]) -> Answer:

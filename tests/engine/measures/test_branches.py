@@ -205,8 +205,8 @@ def test_texts_are_placed_too_and_a_group_counts_once(tiny_llama):
 
 def test_the_other_half_of_a_pair_does_not_draw_a_word_to_its_side(tmp_path):
     random, labels = np.random.default_rng(0), ordinary_words()[::9]
-    rows = random.standard_normal((len(labels), 200))
-    rows[:16] = 2 * rows[16:24].repeat(2, 0) + 0.8 * np.tile(rows[24:26], (8, 1)) + rows[26]
+    rows = random.standard_normal((len(labels), 600))
+    rows[:16] = 2.5 * rows[16:24].repeat(2, 0) + 0.4 * np.tile(rows[24:26], (8, 1)) + rows[26]
     np.save(tmp_path / "m.npy", rows)
     (tmp_path / "m.txt").write_text("\n".join(labels))
 

@@ -32,7 +32,7 @@ def test_one_click_repairs_a_wrong_branch_and_undo_takes_it_back(qtbot, wrong, w
     assert not answer.button.isEnabled()  # its move belongs to the tree as it was
     wrong.settle()
     assert mark(wrong, "animal", "fish") == "◕ distinct, exploratory"
-    assert answer.line.text() == "The model shares this hierarchy." and answer.button.isHidden()
+    assert answer.line.text() == "The model shares this hierarchy (exploratory)." and answer.button.isHidden()
     document.undo_stack.undo()
     assert document.hierarchy["fish"].parents == ("plant",) and not document.hierarchy["fish"].exploratory
 
