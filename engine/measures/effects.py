@@ -164,7 +164,9 @@ def _tested(study: Study, ids: Sequence[str], name: str) -> list[Score]:
         elif outcome.error is not None:
             scores.append(Score.around(outcome.effect, 1.645 * outcome.error, 1.96 * outcome.error))
         else:
-            scores.append(Score.around(outcome.observed, np.quantile(outcome.null, 0.95), 1.96 * outcome.null.std()))
+            centre = outcome.null.mean()  # which itself rises and falls with the layer
+            chance = np.quantile(outcome.null, 0.95) - centre
+            scores.append(Score.around(outcome.observed - centre, chance, 1.96 * outcome.null.std()))
     return scores
 
 

@@ -260,8 +260,7 @@ def _titles(effect: str) -> tuple[str, str]:
         name = effect.removeprefix(SHAPE)
         return (name.capitalize(), "rank correlation") if name in ("line", "circle") else (name, "held-out R²")
     test = TESTS[effect]
-    saturating = {"distinct": "held-out d′", "coherent": "held-out d′", "tree": "cosine between sibling leaves"}
-    return test.title, saturating.get(effect, test.effect)
+    return test.title, "held-out d′" if effect in ("distinct", "coherent") else f"lead over {test.null}"
 
 
 def _from_sweep(study: Study, options: Options) -> Comparison:

@@ -84,7 +84,10 @@ def _answer(result: "Comparison") -> tuple[str, str]:
     clearest = f"{'Clearest' if all(best.held_out for best in bests) else 'Highest'}{' so far' * bool(result.unrun)}"
     places = [result.places[best.place] for best in bests]
     if not result.by_layer:
-        return f"{clearest} in {_model(places[0])}.", tone
+        reaching = result.mean.high[0] >= result.mean.effect[0, bests[0].place]
+        close = [_model(place) for place, near in zip(result.places, reaching) if near and place != places[0]]
+        rivals = f", but {close[0] if len(close) == 1 else f'{len(close)} others'} may be as clear" if close else ""
+        return f"{clearest} in {_model(places[0])}{rivals}.", tone
     if len(result.series) > 1:
         return f"{clearest} at {'; '.join(f'{_layer(place)} of {_model(place)}' for place in places[:3])}.", tone
     first, last = (result.places[at].layer for at in bests[0].nearly)
@@ -147,7 +150,7 @@ def _profile(result: "Comparison") -> tuple[Panel, list[Key]]:
     x = depths if several else depths * max(1, places[0].layers)
     end = max(x.max(), 1 if several else places[0].layers)
     own_lines = not several and len(result.concepts) > 1
-    limits = (-0.03 * end, 1.03 * end, *_heights(result, *[result.curves.effect] * own_lines))
+    limits = (-0.03 * end, (1.08 if several else 1.03) * end, *_heights(result, *[result.curves.effect] * own_lines))
     effect, low, high, chance = (_drawn(result, each[0]) for each in result.mean)
     marks: list[Mark] = []
     legend = []

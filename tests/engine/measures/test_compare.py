@@ -84,6 +84,11 @@ def test_every_test_can_be_followed(planted, tmp_path, effect):
     assert (found.mean.effect > found.mean.chance).all() and (found.mean.low < found.mean.effect).all()
 
 
+def test_a_model_does_not_beat_its_own_copy(planted, tmp_path):
+    options = {"across": "models", "models": toys.save_planted_matrix(tmp_path / "copy.npy")}
+    assert plot("animals", Figure(view="compare", options=options), model=planted).answer.endswith("may be as clear.")
+
+
 def test_a_value_can_be_followed(knowing):
     project = open_project("facts", model=knowing)
     valued = [
