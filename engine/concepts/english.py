@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..base.settings import Forms
@@ -33,6 +33,7 @@ def replace_ending(word: str, endings: Mapping[str, str]) -> str:
     return (word[:cut] + endings[word[cut:]]).lstrip()
 
 
+@lru_cache(maxsize=2**16)  # a word is asked for again in each concept above it
 def other_number(word: str) -> str:
     """In lower case: the plural or, of a plural, the singular. A name has neither, so `France` is not `Frances`."""
     lower, tables = word.lower(), english()
