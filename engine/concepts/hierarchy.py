@@ -33,10 +33,6 @@ class Concept(NamedTuple):
         return self._replace(words=words, details=details)
 
 
-def clean_words(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(clean_text, words))))
-
-
 def unused_id(name: str, taken: Callable[[str], bool]) -> str:
     candidate, number = name, 1
     while taken(candidate):

@@ -144,10 +144,6 @@ class Study:
         """Merged words in the sets that are never split. A unit may span concepts, so it is never averaged."""
         return units_of(self.merged(words).words)
 
-    def split(self, words: Sequence[Word], purpose: str = "split") -> tuple[list[Word], list[Word]]:
-        """Merged words, by whole units: the fitted 70% and the rest."""
-        return split_words(self.merged(words).words, self.settings.seed, purpose)
-
     def name(self, id: str) -> str:
         return self.hierarchy[id].name
 

@@ -233,7 +233,7 @@ def _one(study: Study, other: Study, id: str, counterpart: str) -> Transferred |
     seed, own, theirs = study.settings.seed, _sides(study, id), _sides(other, counterpart)
     unseen = _unseen(theirs, [*own[0], *own[1]])
     fitted, sample = (Contrast.against_siblings(*own, seed, most) for most in (_MOST, _MOST // 5))
-    scored = Contrast.against_siblings(*unseen, seed, _MOST)
+    scored = Contrast.against_siblings(unseen[0], unseen[1], seed, _MOST)
     if not (sample.testable and scored.testable):
         return None
     here, there = study.space.word_vectors(fitted.words), _vectors_in(study, other, scored.words)
@@ -248,7 +248,7 @@ def _one(study: Study, other: Study, id: str, counterpart: str) -> Transferred |
     refitted = _gaps(fitted.deals(DRAWS, random), (here @ (own_there - rival_there)).cpu().numpy()) / half_gap
     p = max(p_value(abs(gaps[0]), abs(gaps[1:])) for gaps in (refitted, _gaps(deals, scores)))
     ordered = np.sort(scores)
-    ranks = sum(np.searchsorted(ordered, scores, side) for side in ("left", "right")) / 2
+    ranks = (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / 2
     low, high = np.quantile(0.5 + _gaps(deals[1:], ranks) / len(ranks), [0.025, 0.975]).tolist()
     result = Scored.of(scored, scores)
     beyond = p <= LEVEL and not low <= result.auc <= high
