@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ..base.errors import InputError
 from ..base.memory import remembered
 from .model import Model
 
@@ -112,11 +111,6 @@ def run(
     ending = [] if stop is None else [Intervention(stop, _stop)]
     with applying(model, [*interventions, *ending], start), suppress(_Reached):
         return model.body(input_ids=torch.as_tensor(ids, device=model.device), **{"use_cache": False, **inputs})
-
-
-def require_causal(model: Model, purpose: str) -> None:
-    if not model.causal:
-        raise InputError(f"{model.name} does not predict a next token. {purpose} needs a causal language model.")
 
 
 def head(model: Model, states: Tensor, tokens: Tensor | None = None) -> Tensor:

@@ -110,5 +110,5 @@ def _swap_along(model: Model, question: Question, task: Task, layer: int, addend
         return replace(experiment.opening, verdict="no-behaviour")
     swaps = [experiment.swap(layer, axis) for axis in (None, *map(Axis, addends, readers))]
     *_, layers = experiment.results(swaps, examples=False)
-    verdict = "used" if layers[0].used else "not-shown"
-    return replace(experiment.with_side_contrast(experiment.opening), layers=layers, verdict=verdict)
+    result = experiment.with_side_contrast(experiment.opening)
+    return replace(result, layers=layers, verdict="used" if layers[0].used else "not-shown")

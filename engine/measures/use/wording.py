@@ -33,10 +33,12 @@ def answer(use: Use) -> str:
     pair, best = " and ".join(use.concepts), use.best
     if use.verdict is None:
         return f"Swapping {pair} at each layer…"
+    if _is_reversed(use):
+        return "Nothing to swap: the answers may be the wrong way round."
     if best is None:
         return f"Nothing to swap: this prompt does not tell {pair} apart."
     if use.verdict == "used":
-        return f"Used: swapping {pair} moves behaviour by {best.recovered:.0%}."
+        return f"Used: swapping {pair} moves behaviour {best.recovered:.0%} of the way."
     return f"Not shown: no swap of {pair} clearly moves behaviour."
 
 
@@ -47,7 +49,9 @@ def sentence(use: Use) -> str:
         f"The behaviour has AUC {behaviour.effect:.2f} on {sum(map(len, setup.held_out))} held-out {_kind(use)} "
         f"({_p(behaviour.p)})."
     ]
-    if use.verdict == "no-behaviour":
+    if _is_reversed(use):
+        parts.append(f"It runs against the answers. Give first the one that fits {use.concepts[0]}.")
+    elif use.verdict == "no-behaviour":
         parts.append(
             f"{_scored(use)} shows no gap, and a share of no gap would be noise. Try a prompt whose next words depend "
             "on the concept, with an answer for each."
@@ -60,6 +64,10 @@ def sentence(use: Use) -> str:
             named = ", ".join(entry[:30] for entry in entries[:3]) + ", …" * (len(entries) > 3)
             parts.append(f"Left out as {why}: {len(entries):,} ({named}).")
     return " ".join(parts)
+
+
+def _is_reversed(use: Use) -> bool:
+    return bool(use.setup.answers) and use.behaviour.gap < 0 and use.behaviour.p > 1 - LEVEL
 
 
 def _finding(use: Use) -> str:

@@ -26,7 +26,9 @@ class _Swap(BehaviourOptions):
         "Held out", "The most examples of each concept to swap. Up to four times as many others give the direction.",
         USUAL_HELD, low=LEAST_HELD, high=MOST_HELD, advanced=True,
     )  # fmt: skip
-    show: int | None = option("Examples at", "The layer whose examples are shown.", None, kind="click", low=0)
+    show: int | None = option(
+        "Examples at layer", "Or click a layer: the likeliest next tokens, before and after.", None, low=0
+    )
 
 
 class Options(InputOptions, _Swap):
@@ -37,6 +39,7 @@ class Options(InputOptions, _Swap):
         if form.options.by_name and not form.strict:
             form.hide("answers")
             form.set(answers="")
+        form.span("show", 0, max(0, form.study.space.info.layers - 1))
         among, ticked = _pair(form)
         form.tick(among, ticked)
         if len(ticked) != 2:

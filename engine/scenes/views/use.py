@@ -1,5 +1,8 @@
 """Two curves over the layers: where the concepts can be decoded, and where swapping them moves the behaviour."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
 from ...measures.use import wording
@@ -7,7 +10,7 @@ from ...measures.use.outcome import Example, Layer, NextToken, Use
 from ...measures.use.wording import percent, visible
 from ..labels import shortened
 from ..marks import band, curve, named_rows, rule, segments, span, xy
-from ..scene import Axis, Button, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Stripes, Table
+from ..scene import Axis, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Stripes, Table
 
 _TOKENS, _PROMPT_LETTERS = 4, 26
 _TONES = {"used": "good", "not-shown": "caution", "no-behaviour": "neutral", None: "neutral"}
@@ -16,12 +19,22 @@ _LOWEST, _HIGHEST = -0.5, 1.8
 
 
 def draw(use: Use) -> Scene:
-    words = {"sentence": wording.sentence(use), "answer": wording.answer(use), "tone": _TONES[use.verdict]}
-    source = use.model.rpartition("/")[2]
-    if use.verdict == "no-behaviour":
-        sides = zip(use.concepts, use.setup.held_out, use.behaviour.scores)
-        rows = [Row((name, *scored)) for name, *own in sides for scored in zip(*own)]
-        return Scene([_scores(use)], table=Table(("concept", "example", "score"), rows), source=source, **words)
+    return replace(
+        _without_a_gap(use) if use.verdict == "no-behaviour" else _over_the_layers(use),
+        answer=wording.answer(use),
+        sentence=wording.sentence(use),
+        tone=_TONES[use.verdict],
+        source=Path(use.model).name,
+    )
+
+
+def _without_a_gap(use: Use) -> Scene:
+    sides = zip(use.concepts, use.setup.held_out, use.behaviour.scores)
+    rows = [Row((name, *scored)) for name, labels, scores in sides for scored in zip(labels, scores)]
+    return Scene([_scores(use)], table=Table(("concept", "example", "score"), rows))
+
+
+def _over_the_layers(use: Use) -> Scene:
     shown = next((layer for layer in use.layers if layer.layer == use.shown and layer.examples), None)
     legend = [
         Key("recovered", "accent", "line"),
@@ -33,12 +46,7 @@ def draw(use: Use) -> Scene:
     ]
     panels = [_curves(use, shown), *([_examples(use, shown)] if shown else [])]
     table = Table(tuple(wording.COLUMNS), [Row(wording.cells(layer)) for layer in use.layers], helps=wording.COLUMNS)
-    buttons = []
-    if shown:
-        buttons = [Button("Hide examples", Pick("option", "show", ""))]
-    elif use.verdict and use.best:
-        buttons = [Button("Show examples", Pick("option", "show", str(use.best.layer)), "Or click any layer.")]
-    return Scene(panels, table=table, legend=legend, buttons=buttons, source=source, **words)
+    return Scene(panels, table=table, legend=legend)
 
 
 def _scores(use: Use) -> Panel:
@@ -52,7 +60,7 @@ def _scores(use: Use) -> Panel:
             segments(mean, -side - 0.4, mean, -side + 0.4, colour, 2),
             Points(xy(scores, y), colour, labels=names, tips=labels, named=not use.setup.texts),
         ]
-    across = Axis(f"what follows leans to {shortened(use.concepts[1])}, in logits")
+    across = Axis(f"what follows leans to {shortened((use.setup.answers or use.concepts)[1])}, in logits")
     return Panel(
         f"Held-out {'texts' if use.setup.texts else 'words'}, and their means",
         marks,
@@ -67,18 +75,20 @@ def _curves(use: Use, shown: Layer | None) -> Panel:
         return np.array([getattr(layer, name) for layer in use.layers], float).reshape(-1, width).T
 
     (x,), (recovered,), (decodable,), (side_effect,) = map(column, ("layer", "recovered", "decodable", "side_effect"))
-    null, interval = column("null", 2), column("recovered_interval", 2)
+    null, interval, readable = (column(name, 2) for name in ("null", "recovered_interval", "decodable_interval"))
     heights = span(
         [[0, 1], recovered, side_effect, null.clip(_LOWEST, _HIGHEST), interval.clip(_LOWEST, _HIGHEST)], 0.05
     )
     limits, used = (-0.5, use.depth - 0.5, *heights), column("used")[0] > 0
     marks: list[Mark] = [rule(limits, y=0), rule(limits, y=1)]
     if use.layers:
-        picks = [Pick("option", "show", str(layer.layer)) for layer in use.layers if layer.examples]
+        picks = [
+            Pick("option", "show", "" if layer is shown else str(layer.layer)) for layer in use.layers if layer.examples
+        ]
         marks += [
-            Stripes(x.tolist(), list(map(_tip, use.layers)), picks, shown and use.layers.index(shown)),
-            band(x, *null, "muted", 0.3),
-            band(x, *column("decodable_interval", 2), "ink", 0.07),
+            Stripes(x.tolist(), list(map(_tip, use.layers)), picks, use.layers.index(shown) if shown else None),
+            band(x, null[0], null[1], "muted", 0.3),
+            band(x, readable[0], readable[1], "ink", 0.07),
             *curve(x, decodable, "ink", dots=False),
             *(curve(x, side_effect, "caution", dashed=True, dots=False) if use.side_contrast else []),
             *curve(x, recovered, "accent", (*interval,), dots=False),

@@ -14,7 +14,7 @@ from conceptlens.engine import Figure, InputError, Inputs, measure, open_project
 from conceptlens.engine.base.registry import SOURCES
 from conceptlens.engine.concepts.examples import Example
 from conceptlens.engine.concepts.hierarchy import Concept, Hierarchy
-from conceptlens.engine.measures.use import swaps
+from conceptlens.engine.measures.use import swaps, wording
 
 WORDS = lists()
 TREE = {
@@ -63,6 +63,7 @@ def test_a_span_that_holds_the_concept_is_used_and_one_before_it_is_not(user):
 def test_answers_the_wrong_way_round_are_no_behaviour(user):
     result = use(TREE, "joy", "sadness", answers=("grief", "bliss"), model=user)
     assert result.verdict == "no-behaviour" and result.layers == () and result.behaviour.effect < 0.1
+    assert "wrong way round" in wording.answer(result)
     assert plot(
         TREE, Figure(view="use", options={"answers": "grief, bliss"}, concepts=["joy", "sadness"]), model=user
     ).panels
