@@ -14,6 +14,8 @@ from ..scene import Axis, Heatmap, Lines, Panel, Pick, Points, Row, Scene, Table
 if TYPE_CHECKING:
     from ...measures.views.similarity import Similarity
 
+_MOST_NAMED_COLUMNS = 60
+"""Of more, only a few names would fit, and they would take a third of the height."""
 _CAVEATS = {
     "words": "A parent is near its children in any tree, because it holds their words.",
     "texts": "Texts are centred on their mean, which pushes their concepts apart and leaves the root no vector.",
@@ -65,7 +67,10 @@ def _agreement(result: "Similarity") -> tuple[str, str]:
 def _heatmap(title: str, concepts: Sequence[Named], values: np.ndarray, reach: float, scale: str, link: str) -> Panel:
     names, edge = [concept.name for concept in concepts], len(concepts) - 0.5
     mark = Heatmap(values, names, names, reach, [Pick("select", concept.id) for concept in concepts], scale=scale)
-    columns = Axis(ticks=list(enumerate(names)), upright=True)
+    few = len(names) <= _MOST_NAMED_COLUMNS
+    columns = (
+        Axis(ticks=list(enumerate(names)), upright=True) if few else Axis("the rows' concepts, in their order", ())
+    )
     return Panel(title, [mark], (-0.5, edge, -edge, 0.5), columns, named_rows(names)[0], link=link)
 
 

@@ -37,7 +37,7 @@ def series_scene(result: "WholeTree", answer: str, sentence: str, columns: int) 
 
 def draw(result: "WholeTree") -> Scene:
     observed, random_parent, shuffled = map(typical, result.series[0][3:])
-    answer = f"The typical cosine is {observed} from a right angle, against {random_parent} under a random parent."
+    answer = f"The typical cosine is {observed} from zero, against {random_parent} under a random parent."
     sentence = (
         f"Those are medians of relation a. With shuffled rows it is {shuffled}. Neither control keeps what the words "
         "have in common, so a gap does not show that the categories are right: the verdicts test that. Select a "
