@@ -132,6 +132,7 @@ def opening(window: Window, _: Path) -> None:
 
 def small_edits(window: Window, _: Path) -> None:
     document = window.document
+    window.background.allow_download()
     document.open(open_project("animals", model=LARGE))
     document.select("animal")
     document.edit("Trim", lambda h: edits.delete(h, [("plant", id) for id in ("tree", "vegetable", "cereal")]))

@@ -1,6 +1,7 @@
 """The part of a panel that is in sight, and how its positions become pixels."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,7 @@ def squared(limits: Limits, size: tuple[float, float]) -> Limits:
     return x - unit * size[0], x + unit * size[0], y - unit * size[1], y + unit * size[1]
 
 
+@lru_cache(maxsize=4)
 def rotation(camera: Camera) -> np.ndarray:
     """Rows: to the right, up, and towards the viewer. The third axis of the data points up."""
     azimuth, elevation = np.radians([camera.azimuth, camera.elevation])

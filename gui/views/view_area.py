@@ -14,7 +14,7 @@ from .options_bar import OptionsBar
 from .passages import Passages
 from .scene_table import SceneTable
 
-_VEIL_DELAY_MS = 110
+_VEIL_DELAY_MS = 200
 
 
 class _Veil(QWidget):
