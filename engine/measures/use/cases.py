@@ -65,9 +65,13 @@ def hold_out(model: Model, question: Question, task: Task, answer_length: int) -
         case for side, own in sides for case in in_prompt(model, question.prompt, own.items, side, task, answer_length)
     ]
     parts = split(cases, question.most_held, question.seed)
-    _require_enough([parts.held, parts.trained], [side.name for side in question.sides])
     usable = {case.item for case in cases}
-    return parts, [item for side in question.sides for item in side.items if item not in usable]
+    unusable = [item for side in question.sides for item in side.items if item not in usable]
+    cure = (
+        f"{len(unusable):,} are too long with the prompt, or unknown to the tokenizer." if unusable else "Add examples."
+    )
+    _require_enough([parts.held, parts.trained], [side.name for side in question.sides], cure)
+    return parts, unusable
 
 
 def split(cases: Sequence[Case], most_held: int, seed: int) -> Split:
@@ -106,7 +110,7 @@ def _groups(cases: Sequence[Case]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return group, sides[first], np.bincount(group, sides != sides[first][group], len(first)) > 0
 
 
-def _require_enough(parts: Sequence[Sequence[Case]], names: Sequence[str]) -> None:
+def _require_enough(parts: Sequence[Sequence[Case]], names: Sequence[str], cure: str) -> None:
     """With fewer, no permutation test could pass, and the verdict would blame the model."""
     for part in parts:
         _, sides, mixed = _groups(part) if part else (None, np.zeros(0), np.zeros(0, bool))
@@ -114,10 +118,10 @@ def _require_enough(parts: Sequence[Sequence[Case]], names: Sequence[str]) -> No
         if min(alone) + mixed.sum() < LEAST_HELD:
             raise InputError(
                 f"{names[int(np.argmin(alone))]} needs {2 * LEAST_HELD} usable examples of its own. A group, or the "
-                "forms of one word, count as one. Add examples."
+                f"forms of one word, count as one. {cure}"
             )
         if 2 ** int(mixed.sum()) * math.comb(sum(alone), alone[0]) < _LEAST_DEALS:
-            raise InputError(f"{names[0]} and {names[1]} need 12 usable pairs, with 6 held out. Add examples.")
+            raise InputError(f"{names[0]} and {names[1]} need 12 usable pairs, with 6 held out. {cure}")
 
 
 def deals(cases: Sequence[Case], seed: int) -> np.ndarray:

@@ -79,6 +79,8 @@ def ask(
         raise InputError("Compare either the concepts' names or your own answers, and not both.")
     if not LEAST_HELD <= held_out <= MOST_HELD:
         raise InputError(f"Hold out {LEAST_HELD} to {MOST_HELD} examples of each concept.")
+    if any(re.search("[\ud800-\udfff]", text) for text in (prompt, *answers)):
+        raise InputError("The prompt or an answer holds bytes that are not UTF-8. Type it again.")
     answers = names if by_name else tuple(answers)
     if answers and (len(answers) != 2 or not all(answer.strip() for answer in answers)):
         raise InputError(f"Give two answers: one that fits {names[0]}, and then one that fits {names[1]}.")

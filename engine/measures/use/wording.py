@@ -16,6 +16,7 @@ COLUMNS = {
     "side effect": "The share of its own gap that the parent's contrast moves by.",
     "used": "Whether the swap passes the test and recovers a real share.",
 }
+_OPEN_END = 10
 _PLACES = {"last": "the example's last token", "mean": "each of the example's tokens", "end": "the start of the reply"}
 _CAVEATS = {
     "used": "This holds for this prompt, and for whatever sets the two lists apart.",
@@ -73,11 +74,10 @@ def _is_reversed(use: Use) -> bool:
 def _finding(use: Use) -> str:
     best = use.best
     assert best is not None
-    low, high = best.recovered_interval
     along = "" if use.source == PER_LAYER else f" along {_direction(use)}"
     text = (
-        f"The swap{along} recovers most at layer {best.layer}: {best.recovered:z.2f} of the gap ({low:z.2f} to "
-        f"{high:z.2f}, {_p(best.p)})."
+        f"The swap{along} recovers most at layer {best.layer}: {best.recovered:z.2f} of the gap "
+        f"({interval(best)}, {_p(best.p)})."
     )
     if idle := [each.layer for each in use.layers if each.decodable_interval[0] > 0.5 and each.recovered < REAL_SHARE]:
         text += f" At {_spans(idle)} it is decodable, yet does little."
@@ -117,6 +117,12 @@ def method(use: Use) -> str:
 def visible(text: str) -> str:
     """A token or a prompt as it can be read in one line."""
     return text.strip(" ").replace("\n", "⏎").replace("\t", "⇥").replace("\r", "␍") or "␣"
+
+
+def interval(layer: Layer) -> str:
+    """Where the gap itself may be near zero, a share of it has no useful upper end."""
+    low, high = layer.recovered_interval
+    return f"{low:z.2f} to {high:z.2f}" if high < _OPEN_END else f"{low:z.2f} or more"
 
 
 def percent(share: float) -> str:

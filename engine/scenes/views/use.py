@@ -100,10 +100,9 @@ def _curves(use: Use, shown: Layer | None) -> Panel:
 
 
 def _tip(layer: Layer) -> str:
-    low, high = layer.recovered_interval
     lines = [
         f"Layer {layer.layer}{': used' * layer.used}",
-        f"recovered {layer.recovered:z.2f} ({low:z.2f} to {high:z.2f}), p = {layer.p:.3f}",
+        f"recovered {layer.recovered:z.2f} ({wording.interval(layer)}), p = {layer.p:.3f}",
         f"decodable {layer.decodable:.2f}",
         *([] if layer.side_effect is None else [f"side effect {layer.side_effect:.2f}"]),
         *(["Click for examples"] if layer.examples else []),

@@ -83,6 +83,8 @@ def test_what_is_left_out_is_listed(user):
         (["joy", "low and high"], {}, "joy is part of low and high"),
         (["joy", "few"], {}, "few needs 8 usable examples"),
         (["joy", "empty"], {}, "empty needs 8 usable examples"),
+        (["joy", "unread"], {}, "8 are too long with the prompt, or unknown"),
+        (["joy", "sadness"], {"prompt": "\udcff {word}"}, "not UTF-8"),
         (["joy", "sadness"], {"prompt": "No slot"}, "exactly once"),
         (["joy", "sadness"], {"prompt": "so " * 3000 + "{word}"}, "Shorten it"),
         (["joy", "sadness"], {"answers": ["one"]}, "two answers"),
@@ -95,7 +97,12 @@ def test_what_is_left_out_is_listed(user):
 )
 def test_bad_input_is_refused_with_its_cause(user, concepts, asked, cause):
     with pytest.raises(InputError, match=cause):
-        use(TREE | {"few": WORDS["disgust"][:7], "empty": []}, concepts, model=user, **asked)
+        use(
+            TREE | {"few": WORDS["disgust"][:7], "empty": [], "unread": [f"{at}<s>" for at in range(8)]},
+            concepts,
+            model=user,
+            **asked,
+        )
 
 
 def test_a_model_that_cannot_generate_is_refused(planted, tmp_path):
