@@ -37,7 +37,13 @@ def session(request, monkeypatch, empty_cache):
                 load(*arguments)
 
         monkeypatch.setattr(made, "_load", load_there)
-        monkeypatch.setattr(models, "free_memory", lambda _: 10**10)
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (10**10, 10**10))
+        for name, answer in {
+            "empty_cache": None,
+            "recommended_max_memory": 10**10,
+            "driver_allocated_memory": 0,
+        }.items():
+            monkeypatch.setattr(torch.mps, name, lambda answer=answer: answer)
         loader, load_weights = transformers.AutoModelForCausalLM, transformers.AutoModelForCausalLM.from_pretrained
         monkeypatch.setattr(loader, "from_pretrained", lambda path, device_map, **rest: load_weights(path, **rest))
         monkeypatch.setattr(torch, "Event", PretendEvent)
