@@ -52,9 +52,10 @@ def quality() -> None:
 def chance(trials: int = 30) -> None:
     """How often lists that mean nothing are said to steer."""
     words, random, passed = open_project("emotions").hierarchy.words, np.random.default_rng(0), 0
+    setting = {"model": "distilbert/distilgpt2", "using": "difference", "layer": 5, "alpha": 2}
     for _ in range(trials):
         dealt = random.permutation(words).tolist()
-        result = steer({"a": dealt[:40], "b": dealt[40:80]}, "a", "b", length=1, model="distilbert/distilgpt2")
+        result = steer({"a": dealt[:40], "b": dealt[40:80]}, "a", "b", length=1, **setting)
         passed += result.interval[0] > 0
     print(f"the interval lies above zero for {passed} of {trials} pairs of re-dealt lists")
 

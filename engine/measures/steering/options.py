@@ -50,7 +50,7 @@ class Options(DirectionOptions):
     )
     temperature: float | None = option(
         "Temperature",
-        "0 takes the likeliest token. Empty: 0.8, or 0 if α is given.",
+        "0 takes the likeliest token. Empty: 0.9, or 0 if α is given.",
         None,
         low=0,
         high=10,

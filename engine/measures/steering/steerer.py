@@ -237,8 +237,11 @@ class Steerer:
     def _phrases(self) -> dict[tuple[str, ...], bool]:
         if self.study.reads_texts:
             return {}
-        sides = [self._aim.toward], opposed(self.study, self._aim)
-        return phrases_to_mark(*(frozenset().union(*(self.study.entries[id] for id in ids)) for ids in sides))
+        study, sides = self.study, ([self._aim.toward], opposed(self.study, self._aim))
+        names = (map(study.name, study.hierarchy.subtree(*ids) if ids else ()) for ids in sides)
+        return phrases_to_mark(
+            *(frozenset(own).union(*map(study.entries.__getitem__, ids)) for own, ids in zip(names, sides))
+        )
 
     def measured_words(self, id: str) -> tuple[Word, ...]:
         """A concept's words that have tokens, without any that shaped the vector."""

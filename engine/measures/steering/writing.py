@@ -17,8 +17,8 @@ from ...models.resuming import Addition
 from .prompts import Frame
 
 Run = Literal["without", "steered", "random", "prompted"]
-USUAL_TEMPERATURE, LEAST_SHARE = 0.8, 0.05
-"""As llama.cpp samples by default."""
+USUAL_TEMPERATURE, LEAST_SHARE = 0.9, 0.02
+"""A small model loops if it is sampled more narrowly, and the tail that is cut off holds broken words."""
 _MOST_PROMPT_TOKENS = 512
 _SECONDS_A_PREVIEW = 0.05
 _LONGEST_PHRASE = 4

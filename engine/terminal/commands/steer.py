@@ -36,7 +36,7 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--alpha", type=float, help="how far, in whitened units; default: chosen, with the layer")
     parser.add_argument("--budget", type=float, help="the KL that the search allows, in nats a token; default 0.35")
     parser.add_argument("--length", type=int, help="tokens to write; default 40, or 24 with --alpha")
-    parser.add_argument("--temperature", type=float, help="0 takes the likeliest token; default 0.8, or 0 with --alpha")
+    parser.add_argument("--temperature", type=float, help="0 takes the likeliest token; default 0.9, or 0 with --alpha")
     parser.add_argument("--text-seed", type=int, help="for the text's random draws alone; default: --seed")
     parser.add_argument("--request", default="", help="the plain request to compare with")
     parser.add_argument("--raw", action="store_true", help="do not put the prompts in a chat model's template")

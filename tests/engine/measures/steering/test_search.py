@@ -70,7 +70,7 @@ def test_the_report_is_what_plain_hooks_give_on_other_words_and_prompts(deep, re
 
 
 def test_the_printed_setting_can_be_given_again(deep, result):
-    setting = {"layer": result.layer, "alpha": result.alpha, "using": "difference", "temperature": 0.8}
+    setting = {"layer": result.layer, "alpha": result.alpha, "using": "difference", "temperature": 0.9}
     again = steer("emotions", "joy", "sadness", model=deep[0], length=4, **setting)
     assert (again.effect, again.continuations, again.details.search) == (result.effect, result.continuations, None)
 
