@@ -4,6 +4,7 @@ Usage: python benchmarks/use.py {equal,speed,pairs,redealt,null,memory} [MODEL]
 `equal` and `speed` need nnsight, which ConceptLens itself does not.
 """
 
+import json
 import sys
 import time
 from collections import Counter
@@ -153,9 +154,11 @@ def null(name: str) -> None:
 
 
 def memory(name: str) -> None:
-    for held in (12, 24, 48):
+    for held in (12, 48, 200):
         flags = ("animals", "--concepts", "animal,plant", "--held-out", held, "--model", name, "--json")
-        print(f"{2 * held} words swapped: {process('-m', 'conceptlens.main', 'use', *flags)}", flush=True)
+        cost = process("-m", "conceptlens.main", "use", *flags)
+        swapped = sum(map(len, json.loads(cost.output)["setup"]["held_out"]))
+        print(f"{swapped} words swapped: {cost.gigabytes:.2f} GB", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ from ...models.model import Model
 from ...models.resuming import Addition, Resumable, Text, can_resume
 from .cases import Case
 
-_CPU_BATCH_BYTES = 500_000_000
-"""A batch is also how long Cancel takes, and on a CPU a larger one is no quicker."""
+_CPU_BATCH_CASES, _CPU_BATCH_BYTES = 24, 500_000_000
+"""On a CPU a larger batch is no quicker."""
 _KEPT_WIDTHS = 32
 """About how many vectors of the model's width a block keeps of each token for the gradient."""
 _CACHED_WIDTHS = 4
@@ -74,16 +74,14 @@ def plan(model: Model, cases: Sequence[Case], endings: Sequence[tuple[int, ...]]
             f"The gradient of {model.name} needs {format_bytes(needed)} for one prompt, and {format_bytes(free)} is "
             "free. Use a shorter prompt, or a smaller model."
         )
-    budget = min(free // 2, _CPU_BATCH_BYTES) if model.device.type == "cpu" else free // 2
+    on_cpu = model.device.type == "cpu"
+    most, budget = (_CPU_BATCH_CASES, min(free // 2, _CPU_BATCH_BYTES)) if on_cpu else (len(cases), free // 2)
     by_length = sorted(range(len(cases)), key=lambda row: (len(cases[row].ids) - cases[row].position, row))
     turns = {row: turn for side in (0, 1) for turn, row in enumerate(r for r in by_length if cases[r].side == side)}
     batches: list[list[int]] = [[]]
     for row in sorted(by_length, key=turns.__getitem__):
-        if (
-            batches[-1]
-            and _gradient_bytes(model, [cases[r] for r in (*batches[-1], row)], endings) * (len(batches[-1]) + 1)
-            > budget
-        ):
+        grown = [cases[each] for each in (*batches[-1], row)]
+        if batches[-1] and (len(grown) > most or len(grown) * _gradient_bytes(model, grown, endings) > budget):
             batches.append([])
         batches[-1].append(row)
     return batches
