@@ -81,7 +81,8 @@ class Resumable:
             self._cache.batch_repeat_interleave(len(prefixes))
         if longest > shared:
             ids = [[0] * n + prefix[shared:] for n, prefix in zip(padding, prefixes)]
-            inputs = {"attention_mask": self._mask[:, :longest], "position_ids": self._positions[:, shared:longest]}
+            mask, positions = self._mask[:, :longest], self._positions[:, shared:longest]
+            inputs: dict[str, Any] = {"attention_mask": mask, "position_ids": positions}
             output = run(self._model, ids, self._checks, cache=self._cache, use_cache=True, **inputs)
             self._cache = getattr(output, "cache", None)
         return not longest or self._is_plain()

@@ -41,7 +41,7 @@ class Batch:
         steps = range(1 + max(map(len, endings)))
         columns = [[len(case.ids) - 1 - case.position + step for step in steps] for case in own]
         self._read = torch.arange(len(own), device=model.device)[:, None], torch.as_tensor(columns, device=model.device)
-        swapped = [[float(step < case.count) for step in range(self._runs.length)] for case in own]
+        swapped = [[float(step < case.tokens) for step in range(self._runs.length)] for case in own]
         self._swapped = torch.as_tensor(swapped * len(endings), device=model.device)
         self._signs = torch.as_tensor([[1.0 - 2 * case.side] for case in own] * len(endings), device=model.device)
         self.unchanged = self._from_the_end(self._runs.states[-1])

@@ -28,7 +28,7 @@ class Case(NamedTuple):
     ids: tuple[int, ...]
     position: int
     """Of the first token that is swapped."""
-    count: int = 1
+    tokens: int = 1
     """How many are."""
 
 

@@ -72,7 +72,7 @@ class Experiment:
             prompt=prompt.text,
             chat=prompt.chat,
             pooling=prompt.pooling,
-            read_there=any(case.position + case.count == len(case.ids) for case in self.held),
+            read_there=any(case.position + case.tokens == len(case.ids) for case in self.held),
             answers=question.answers,
             texts=self.held[0].item.span is not None,
             listed=(len(question.sides[0].items), len(question.sides[1].items)),
