@@ -12,6 +12,7 @@ import transformers
 from harness import DEFAULT, best_of
 
 from conceptlens.engine import Task, open_project, steer
+from conceptlens.engine.base.task import Progress
 from conceptlens.engine.models.generation import Sampling, Start, generate
 from conceptlens.engine.models.loading import load_model
 from conceptlens.engine.models.resuming import Addition
@@ -68,7 +69,7 @@ def _timeline(*pair: str, **options: object) -> tuple[float, float, float]:
         if any(text.text for text in getattr(part, "continuations", ())):
             first.append(time.perf_counter())
 
-    def note_choice(progress: object) -> None:
+    def note_choice(progress: Progress) -> None:
         if progress.message == "Writing" and progress.total > 6:
             chosen.append(time.perf_counter())
 
@@ -99,7 +100,7 @@ def speed() -> None:
     nudge = Addition(28, torch.full((plain.config.hidden_size,), 0.1))
     four = [Start(ids), Start(ids, nudge), Start(ids, nudge), Start(ids * 2)]
     one, together = (
-        best_of(2, lambda own=own: generate(model, own, Sampling(20, 0.7), len)) for own in (four[:1], four)
+        best_of(2, lambda own=own: generate(model, own, Sampling(20, 0.7), lambda _: None)) for own in (four[:1], four)
     )
     print(f"20 tokens: one text {one:.2f} s, four {together:.2f} s ({together / one:.2f}x)")
 

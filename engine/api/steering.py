@@ -95,10 +95,11 @@ def _steered(steerer: Steerer) -> Steered:
         for change in steerer.logits[1:] - steerer.logits[0]
     )
     texts = {t.run: t.text for t in reversed(result.continuations) if t.run != "steered" or t in result.steered}
-    own, *others = result.report.steered, result.report.random, result.report.prompted
+    own, controls = result.report.steered, (result.report.random.effect, result.report.prompted.effect)
+    random_effect, prompted_effect = (effect and effect.mean for effect in controls)
     return Steered(
         vector, steered, random, [token._asdict() for token in result.next_tokens], dict(reversed(texts.items())),
         vector.layer, vector.alpha, own.effect and own.effect.mean, own.effect and own.effect[1:3], own.kl,
-        result.wrong_way, *(other.effect and other.effect.mean for other in others),
+        result.wrong_way, random_effect, prompted_effect,
         {names[sibling.id]: change for sibling, change in zip(result.siblings, own.changes[2:])}, result,
     )  # fmt: skip

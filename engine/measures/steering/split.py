@@ -68,7 +68,8 @@ def dealt(sides: Sides, seed: int) -> Split:
             parts[part].update(*order[:count])
             del order[:count]
         parts["fitted"].update(*order)
-    split = _limited(*(_among(sides, words) for words in parts.values()), by_logits, seed)
+    fitted, choosing, reporting = (_among(sides, words) for words in parts.values())
+    split = _limited(fitted, choosing, reporting, by_logits, seed)
     if not all(map(all, split[:3])):
         raise InputError(
             "To hold some out, each side needs 3 examples, or groups of them, that the other lacks. Add examples."

@@ -31,6 +31,7 @@ from .writing import (
     USUAL_TEMPERATURE,
     Column,
     Continuation,
+    Run,
     distinct_bigrams,
     marks_in,
     phrases_to_mark,
@@ -209,15 +210,16 @@ class Steerer:
         return self.vector.alpha * torch.stack([self.vector.addend, self.choice.random])
 
     def _columns(self, chosen: SteeringVector | None = None) -> list[Column]:
-        steered = [
-            Column(
-                "steered", self._frame, times, chosen and Addition(chosen.layer, times * chosen.alpha * chosen.addend)
-            )
-            for times in self.options.strengths
-        ]
-        random = Column(
-            "random", self._frame, self.options.strength, chosen and Addition(chosen.layer, self._addends[1])
-        )
+        """Until a vector is `chosen`, they add nothing."""
+
+        def adding(run: Run, strength: float) -> Column:
+            if chosen is None:
+                return Column(run, self._frame, strength)
+            addend = chosen.addend if run == "steered" else self.choice.random
+            return Column(run, self._frame, strength, Addition(chosen.layer, strength * chosen.alpha * addend))
+
+        steered = [adding("steered", strength) for strength in self.options.strengths]
+        random = adding("random", self.options.strength)
         return [Column("without", self._frame), *steered, random, Column("prompted", self._asking)]
 
     def _marked(

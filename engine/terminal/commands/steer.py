@@ -4,11 +4,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...base.outputs import output_path
 from ...base.registry import SOURCES
-from ...base.task import Task
+from ...base.task import Progress, Task
 from .. import output
 from ..flags import add_json, add_list, add_out
 from ..reading import add_file, project_from
@@ -116,18 +116,19 @@ def _style(colour: str) -> str:
 @contextmanager
 def _streaming() -> Iterator[Task]:
     """The texts as they are written, over a line that says what is being done."""
-    from rich.console import Group
+    from rich.console import Group, RenderableType
     from rich.live import Live
     from rich.text import Text
 
-    shown = [Text(), Text("Starting")]
+    shown: dict[str, RenderableType] = {"texts": Text(), "step": Text("Starting")}
 
-    def show(place: int, part: object) -> None:
-        shown[place] = part  # type: ignore[call-overload]
+    def show_step(progress: Progress) -> None:
+        share = f" ({progress.done / progress.total:.0%})" if progress.total else ""
+        shown["step"] = Text(progress.message + share)
 
-    with Live(get_renderable=lambda: Group(*shown), transient=True, refresh_per_second=15):
-        yield Task(
-            lambda p: show(1, Text(p.message + (f" ({p.done / p.total:.0%})" if p.total else ""))),
-            output.warn,
-            on_preview=lambda part: isinstance(part, str) or show(0, _side_by_side(part)),  # type: ignore[arg-type]
-        )
+    def show_texts(so_far: Any) -> None:
+        if not isinstance(so_far, str):
+            shown["texts"] = _side_by_side(so_far)
+
+    with Live(get_renderable=lambda: Group(*shown.values()), transient=True, refresh_per_second=15):
+        yield Task(show_step, output.warn, on_preview=show_texts)

@@ -1,5 +1,7 @@
 """The continuations: their sampling, their template, their marks, and how they stream."""
 
+import re
+import sys
 from collections import Counter
 
 import pytest
@@ -116,3 +118,11 @@ def test_cancel_stops_the_writing_and_leaves_no_hook(deep):
 def test_bad_options_are_named(deep, given, message):
     with pytest.raises(InputError, match=message):
         steer("emotions", "joy", "sadness", model=deep[0], **given)
+
+
+def test_a_terminal_shows_the_texts_side_by_side(deep, command, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    flags = ("--model", deep[0], "--toward", "joy", "--prompt", "[red]x\x1b[2J", "--length", 3, "--also=-1")
+    status, shown, _ = command("steer", "emotions", *flags)
+    assert status == 0 and re.search("Unsteered.+Steered × −1.+Steered × 1.+Random.+Plain", shown)
+    assert "[red]x" in shown and "\x1b[2J" not in shown
