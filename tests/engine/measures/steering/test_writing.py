@@ -96,9 +96,15 @@ def test_text_comes_before_the_search_and_grows_before_the_report(deep, monkeypa
 
 
 def test_cancel_stops_the_writing_and_leaves_no_hook(deep):
-    task = Task(lambda progress: progress.message == "Writing" and progress.done == 3 and task.cancel())
+    def cancel_at_the_third_token(progress):
+        steps.append(progress[:2])
+        if steps[-1] == ("Writing", 3):
+            task.cancel()
+
+    steps, task = [], Task(cancel_at_the_third_token)
     with pytest.raises(Cancelled):
         steer("emotions", "joy", "sadness", model=deep[0], length=500, task=task)
+    assert steps[-1] == ("Writing", 3)
     assert not any(block._forward_pre_hooks for block in toys.load(deep[0]).blocks)
 
 
@@ -121,6 +127,7 @@ def test_bad_options_are_named(deep, given, message):
 
 
 def test_a_terminal_shows_the_texts_side_by_side(deep, command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "150")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     flags = ("--model", deep[0], "--toward", "joy", "--prompt", "[red]x\x1b[2J", "--length", 3, "--also=-1")
     status, shown, _ = command("steer", "emotions", *flags)
