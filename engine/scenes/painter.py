@@ -243,9 +243,7 @@ def _patch(shape: Shape, order: int) -> PathPatch:
 
 def _handle(key: Key) -> Artist:
     colour = LIGHT.hex(key.colour)
-    if key.style == "text":
-        return Patch(visible=False)
-    if key.style == "band":
+    if key.style in ("band", "text"):
         return Patch(facecolor=colour, edgecolor=LIGHT.grid, linewidth=0.5, alpha=key.band_opacity)
     if key.style in ("line", "dashed"):
         return Line2D([], [], color=colour, linewidth=1, linestyle="--" if key.style == "dashed" else "-")

@@ -219,7 +219,9 @@ class Key(NamedTuple):
 
     @property
     def band_opacity(self) -> float:
-        """A role's colour stands for a pale band, and a concept's own for solid bars."""
+        """Of its swatch: pale for a role's band or for marked words, solid for a concept's bars, and 0 for a note."""
+        if self.style == "text":
+            return 0 if self.colour in ("ink", "muted") else 0.3
         return 1 if self.colour.startswith("#") else 0.35
 
 

@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWi
 
 from ...engine.concepts.figures import Limits
 from ...engine.scenes.hits import Hit
-from ...engine.scenes.viewport import column_widths, panel_limits
+from ...engine.scenes.viewport import column_widths, panel_limits, tick_room
 from ..document import Document
 from ..widgets.style import label, tip
 from .legend import Legend
 
 if TYPE_CHECKING:
     from .panel_view import PanelView
+
+_SHORT_TITLE = 16
+"""It stands over the plot alone. A longer one also takes the room over the names of the rows."""
 
 
 class Canvas(QWidget):
@@ -44,7 +47,6 @@ class Canvas(QWidget):
         from .panel_view import PanelView  # pyqtgraph is not needed before the first plot
 
         view, title = PanelView(), label(wrap=True)
-        title.setContentsMargins(0, 6, 0, 2)
         title.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
         for widget, height in ((view, QSizePolicy.Policy.Ignored), (title, QSizePolicy.Policy.Preferred)):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, height)
@@ -68,6 +70,8 @@ class Canvas(QWidget):
             self._arrange(len(scene.panels), scene.columns)
         for panel, view, title in zip(scene.panels, self.panels, self._titles):
             title.setText(panel.title)
+            indent = tick_room(panel.y) * (panel.centre is None and len(panel.title) < _SHORT_TITLE)
+            title.setContentsMargins(int(indent), 6, 0, 2)
             title.setToolTip(tip(scene.table.helps.get(panel.title, "")))  # a panel that plots a column
             view.show_panel(panel)
         self._share_width()

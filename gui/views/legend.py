@@ -25,7 +25,7 @@ class _Entry(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         key = self._key
         with QPainter(self) as painter:
-            if key.style == "band":
+            if key.style in ("band", "text") and key.band_opacity:
                 painter.setPen(colour("grid"))
                 painter.setBrush(QColor.fromRgbF(*theme().rgba(key.colour, key.band_opacity)))
                 painter.drawRect(1, 4, 13, 9)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ...engine.base.registry import VIEWS
@@ -37,6 +38,7 @@ class ViewBar(QWidget):
             group.addWidget(label(question, "question"))
             group.addLayout(choices := QHBoxLayout())
             for button in [self._menu(views)] if len(views) > _MOST_IN_SIGHT else map(self._button, views):
+                button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the View menu serves the keyboard
                 choices.addWidget(button)
             choices.addStretch()
         row.addStretch(1)

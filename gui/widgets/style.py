@@ -65,7 +65,6 @@ def use_theme(name: str) -> None:
         #views QToolButton {{ padding: 2px 5px 4px; border: 0; border-bottom: 2px solid transparent; }}
         #views QToolButton:checked {{ border-bottom-color: {chosen.accent}; color: {chosen.accent}; }}
         #views QToolButton:hover {{ color: {chosen.accent}; }}
-        #views QToolButton:focus {{ background: {selected}; }}
         #views QToolButton::menu-indicator, QToolBar QToolButton::menu-indicator {{ width: 0; }}
         #question {{ color: {chosen.muted}; font-size: 11px; padding-left: 5px; }}
         #divider {{ background: {chosen.grid}; }}
