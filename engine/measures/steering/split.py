@@ -1,6 +1,7 @@
 """Which examples fit the direction, which choose its layer, and which measure it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from ...base.errors import InputError
@@ -41,9 +42,9 @@ def sides_of(study: Study, toward: str, away: Sequence[str]) -> Sides:
 
     first, second = examples([toward]), examples(away)
     if not second and not study.reads_texts:
-        second = shuffled(random_words(study, study.words[toward])[0], study.settings.seed, "ordinary")[
-            :_MOST_FITTED_WORDS
-        ]
+        with suppress(InputError):  # a direction that needs no other side can go without its effect
+            ordinary = random_words(study, study.words[toward])[0]
+            second = shuffled(ordinary, study.settings.seed, "ordinary")[:_MOST_FITTED_WORDS]
     merged = merge_variants([*first, *second])
     own, other = merged.places(first), merged.places(second)
     # A concept that lies wholly within the other keeps the words that they share.

@@ -27,7 +27,7 @@ def draw(result: "Steering") -> Scene:
     panels = [_effects(result, report)] if report and report.steered.effect else []
     panels += [_concepts(result, report)] if report and report.steered.changes else []
     panels += [_trade_off(result, search)] if search else []
-    legend = [Key(f"words of {side.name}", side.colour, "text") for side in (result.toward, result.away)]
+    legend = [Key(f"words of {side.name}", side.colour, "band") for side in (result.toward, result.away)]
     legend = legend if any(text.marks for text in result.continuations) else []
     legend += [Key("steered", "accent"), Key("random direction", "muted")] if report and panels else []
     if search and any(setting.fluent is False for setting in search.tried):
@@ -145,8 +145,9 @@ def _trade_off(result: "Steering", search: "Search") -> Panel:
                 labels=list(map(_tip, steps)),
                 picks=[Pick("option", "layer", str(layer))] * len(steps),
             ),
-            Label(places[-1], str(layer), colour),
         ]
+        if layer in (result.layer, earlier_layer(result)) or not search.chosen:  # the others crowd, and have tips
+            marks.append(Label(places[-1], f"layer {layer}" if search.chosen else str(layer), colour))
     if broken := [setting for setting in shown if setting.fluent is False]:
         marks.append(Points(_places(broken), "bad", 10, hollow=True))
     if search.chosen:
