@@ -121,7 +121,9 @@ def command_table(parts: Parts) -> dict[str, list[Entry]]:
             Command("Expand all", tree.expandAll, "", tree),
             Command("Collapse all", tree.collapseAll, "", tree),
             None,
-            Command("Paste words or an outline", lambda: tree.paste_outline() or words.paste(), "Ctrl+V", tree),
+            Command(
+                "Paste words or an outline", lambda: None if tree.paste_outline() else words.paste(), "Ctrl+V", tree
+            ),
         ],
         "&Words": [
             Command("Type words", words.entry.setFocus, "Ctrl+L"),

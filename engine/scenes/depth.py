@@ -24,7 +24,7 @@ class Depth:
         marks = (mark.positions for mark in panel.marks if isinstance(mark, Points))
         depths = np.vstack([skeleton(panel), *marks]) @ self._axes[2]
         depths = depths[np.isfinite(depths)]
-        self._back, self._span = (depths.min(), np.ptp(depths) or 1) if len(depths) else (0, 1)
+        self._back, self._span = (float(depths.min()), float(np.ptp(depths)) or 1.0) if len(depths) else (0.0, 1.0)
 
     def nearness(self, positions: np.ndarray) -> np.ndarray:
         return np.nan_to_num((positions @ self._axes[2] - self._back) / self._span).clip(0, 1)

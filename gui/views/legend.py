@@ -69,7 +69,8 @@ class Legend(QWidget):
         self.entries: list[Key | ColourBar] = []
 
     def show_scene(self, scene: Scene) -> None:
-        if (entries := [*scene.colour_bars, *scene.legend]) != self.entries:
+        entries: list[Key | ColourBar] = [*scene.colour_bars, *scene.legend]
+        if entries != self.entries:
             self.entries = entries
             self._flow.clear()
             for entry in entries:

@@ -131,7 +131,7 @@ class File(_Row):
     def __init__(self, option: Option, choose: Choose) -> None:
         self.button, self._clear = QPushButton(), QToolButton(text="✕", autoRaise=True, toolTip="Use no file")
         super().__init__(self.button, self._clear)
-        self.button.clicked.connect(lambda: (path := ask_open_path(self, option.title)) and choose(path))
+        self.button.clicked.connect(lambda: choose(path) if (path := ask_open_path(self, option.title)) else None)
         self._clear.clicked.connect(lambda: choose(""))
 
     def show_value(self, value: str) -> None:

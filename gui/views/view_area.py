@@ -71,7 +71,8 @@ class ViewArea(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(30)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for part in (self.message, self.passages, self.canvas, self.table):
+        self._parts = (self.message, self.passages, self.canvas, self.table)
+        for part in self._parts:
             self._split.addWidget(part)
         self._sized_for: object = None
         self._passages_height = 0
@@ -122,8 +123,8 @@ class ViewArea(QWidget):
         self.message.setText(scene.sentence * empty)
         self.sentence.show_text(scene.sentence * (not empty))
         shown = (empty, bool(scene.passages), bool(scene.panels), scene.table.shown)
-        for index, visible in enumerate(shown):
-            self._split.widget(index).setVisible(visible)
+        for part, visible in zip(self._parts, shown):
+            part.setVisible(visible)
         self.table.fit(self.width() - 10)
         written = bool(scene.passages) and not scene.partial
         shape = (self._document.figure.view, shown, self.table.wanted_height(), len(scene.passages))

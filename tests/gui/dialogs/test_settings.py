@@ -2,6 +2,8 @@
 
 from gui_steps import run_command
 
+from conceptlens.gui.dialogs.settings import SettingsDialog
+
 
 def test_a_bad_setting_is_explained_and_a_good_one_applied(window, answer):
     def change(dialog):
