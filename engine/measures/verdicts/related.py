@@ -69,7 +69,7 @@ def findings(study: Study) -> dict[tuple[str, str], Finding]:
     if not study.settings.english:
         untested = Finding(sentence="Its link to the parent is untested: the decoy categories are English.")
         return dict.fromkeys(study.hierarchy.edges, untested)
-    found = {}
+    found: dict[tuple[str, str], Finding] = {}
     parents = [id for id in study.hierarchy.order if study.hierarchy.children(id)]
     for parent in study.task.each("Testing edges", parents):
         children = study.hierarchy.children(parent)

@@ -79,8 +79,8 @@ def _better_leaves(study: Study) -> dict[tuple[str, str], str]:
             at, columns, members = map(list, zip(*cells))
             along[at, columns] -= (rows[at] * sums_of(vectors, members)).sum(1)
             counts[at, columns] -= counts.new_tensor(list(map(len, members)))
-        leads = along / (counts.clamp_min(1) * lengths) - _bars(branches, [id for id, _ in step], rows)[:, None]
-        leads = leads.masked_fill_((along < beyond_chance) | (counts < LEAST_WORDS), 0).cpu().numpy()
+        margins = along / (counts.clamp_min(1) * lengths) - _bars(branches, [id for id, _ in step], rows)[:, None]
+        leads = margins.masked_fill_((along < beyond_chance) | (counts < LEAST_WORDS), 0).cpu().numpy()
         for row in np.flatnonzero(leads.max(1) > 0).tolist():
             (id, text), winners = step[row], np.flatnonzero(leads[row] > 0)
             ranked = (leaves[column] for column in winners[np.argsort(-leads[row, winners], kind="stable")])
