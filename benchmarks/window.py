@@ -59,11 +59,11 @@ def follow_edits(window: Window, view: str, words: list[str]) -> None:
     times = []
     for word in words:
         document.edit("Add", lambda hierarchy, word=word: edits.add_words(hierarchy, "mammal", [word]))  # type: ignore[misc]
-        scene = wait(lambda: document.scene_is_current and document.scene.panels)[0]
+        scene = wait(lambda: document.scene_is_current and window.view.canvas.panels[0].is_painted)[0]
         times.append((scene, scene + wait(lambda: document.analysis and document.analysis.judged)[0]))
         settle(window)
     print(
-        f"an edit of ten concepts, {view}: the view follows in {np.median(times, 0)[0]:.0f} ms, "
+        f"an edit of ten concepts, {view}: the view is painted in {np.median(times, 0)[0]:.0f} ms, "
         f"verdicts in {np.median(times, 0)[1]:.0f} ms"
     )
 

@@ -110,6 +110,10 @@ class PanelView(pg.PlotWidget):
         box.sigRangeChangedManually.connect(self._report_limits)
         self.scene().sigMouseMoved.connect(self._hover)
 
+    @property
+    def is_painted(self) -> bool:
+        return self._marks.drawing is not None
+
     def show_panel(self, panel: Panel) -> None:
         self._panel = panel
         if self._theme is not theme():

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ...engine.session import Session
 
 T = TypeVar("T")
+_PAINT_STARTS_MS = 5
 UNASKED_BYTES = 300_000_000
 """A larger download waits for the user's consent."""
 
@@ -193,9 +194,15 @@ class Background(QObject):
     def _answer(self, project: Project, figure: Figure, task: Task) -> None:
         pipeline, document = self._built_pipeline(), self._document
 
+        painted = threading.Event()
+
         def show(result: object) -> None:
             take = document.offer_scene if isinstance(result, Scene) else document.set_analysis
             self._post_unless_cancelled(task, take, result)
+            if isinstance(result, Scene) and result.has_picture and not painted.is_set():
+                # The first picture is painted before slower numbers take the processor, or it would show twice as late.
+                self.post(QTimer.singleShot, _PAINT_STARTS_MS, painted.set)
+                painted.wait(0.1)
 
         self.compute(lambda _: pipeline.respond(project, figure, task, show), task)
 
