@@ -6,6 +6,7 @@ from gui_steps import show
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from conceptlens.engine import open_project
 from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.scenes.scene import Heatmap
@@ -13,20 +14,28 @@ from conceptlens.gui.widgets.style import use_theme
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_it_opens_on_verdicts_and_every_view_paints(open_window, tiny_llama, theme):
+def test_it_opens_on_verdicts_and_every_view_paints(open_window, tiny_llama, tmp_path, theme):
+    words = [word for word in toys.ordinary_words()[::12] if word not in toys.words_of("emotions", "emotion")]
+    open_project({"joy": words[:30], "sadness": words[30:60]}).save(tmp_path / "other.json")
     window = open_window("emotions", model=tiny_llama, background=tuple(toys.ordinary_words()[::4]))
     use_theme(theme)
     assert window.document.figure.view == "verdicts"
     for view in VIEWS:
         scene = show(window, view)
-        assert scene.panels and not scene.partial, scene.sentence
+        if view == "transfer":
+            window.document.set_option("to", str(tmp_path / "other.json"))
+        if view == "compare" and not scene.panels:
+            window.view.answer.buttons[0].click()
+        scene = show(window, view)
+        assert window.minimumSizeHint().width() <= 1100 and window.minimumSizeHint().height() <= 700
+        assert scene.answer and scene.panels and not scene.partial, scene.sentence
         assert window.view_bar.buttons[view].isChecked() and VIEWS[view].title in window.view_bar.buttons[view].text()
         picture = window.view.canvas.panels[0].grab().toImage()
         assert (
             len({picture.pixel(x, y) for x in range(0, picture.width(), 3) for y in range(0, picture.height(), 3)}) > 10
         )
         assert (picture.pixelColor(picture.width() - 2, 1).lightness() < 128) == (theme == "dark")
-    assert not window.banners.texts
+    assert not window.banners.texts and window.view_bar.sizeHint().width() <= 1100
 
 
 def test_an_axis_shows_small_numbers_unscaled(window):
