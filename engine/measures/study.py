@@ -207,7 +207,7 @@ def _grouped(matches: dict[str, Match], hierarchy: Hierarchy) -> dict[str, Match
     joined = DisjointSet(end for link in links for end in link)
     for link in links:
         joined.merge(*link)
-    names = {}
+    names: dict[int | str, str] = {}
     for members in joined.subsets():
         names |= dict.fromkeys(members, min(member for member in members if isinstance(member, str)))
     groups = {text: names.get(place, "") for text, place in merged.position.items()}

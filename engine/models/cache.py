@@ -65,7 +65,7 @@ def _entries() -> list[CacheEntry]:
 
 def cache_entries() -> list[CacheEntry]:
     """A size includes what abandoned downloads of the model left in the Hugging Face cache."""
-    entries, counted = [], set()
+    entries, counted = [], set[Path]()
     for entry in _entries():
         files, size = {*entry.folder.rglob("*"), *_partial_downloads(entry.model)} - counted, 0
         counted |= files

@@ -48,7 +48,9 @@ class _Parsed:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         extra, unknown = tokenizer.get_added_tokens_decoder(), getattr(tokenizer.model, "unk_token", None)
-        special = {id for id, token in extra.items() if token.special} | {unknown and tokenizer.token_to_id(unknown)}
+        special = {id for id, token in extra.items() if token.special}
+        if unknown and (id := tokenizer.token_to_id(unknown)) is not None:
+            special.add(id)
         return max(tokenizer.get_vocab_size(), max(extra, default=0) + 1), set(extra), special
 
     def encode(self, texts: list[str]) -> list[list[int]]:

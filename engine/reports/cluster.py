@@ -47,10 +47,8 @@ def run_jobs(
     """Each job as it ends, with its result or the reason that it has none."""
     if client is None:
         for done, (job, title) in enumerate(titles.items()):
-            yield (
-                job,
-                _attempt(step, job, task.part(f"Job {done + 1} of {len(titles)}, {title}", done, len(titles), True)),
-            )
+            task.report(message := f"Job {done + 1} of {len(titles)}, {title}", done, len(titles))
+            yield job, _attempt(step, job, task.part(message, done, len(titles), True))
         return
     waiting = {client.submit(_attempt_on_a_worker, step, job, pure=False): job for job in titles}
     while waiting:

@@ -133,8 +133,8 @@ class TableChoices(QWidget):
             box.setCurrentIndex(next((role for role, chosen in enumerate(columns, 1) if str(at + 1) in chosen), 0))
         self.cells.setRowCount(1)
         self.cells.setRowCount(1 + len(shape.rows))
-        for number, row in enumerate(shape.rows, 1):
-            for at, text in enumerate(row[:_MOST_COLUMNS]):
+        for number, cells in enumerate(shape.rows, 1):
+            for at, text in enumerate(cells[:_MOST_COLUMNS]):
                 self.cells.setItem(number, at, QTableWidgetItem(" ".join(text[:200].split())))
 
     def _show_columns(self, shape: TableShape) -> None:

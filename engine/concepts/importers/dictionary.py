@@ -29,7 +29,7 @@ def read_dictionary_text(path: Path, text: str) -> Imported:
     draft = Draft(path.stem)
     draft.notes.append("Read as a LIWC dictionary, since it lists its categories between two % lines.")
     ids = _categories(draft, parts[1].splitlines())
-    homeless, unknown = [], {}
+    homeless, unknown = [], dict[str, None]()
     for line in filter(None, map(str.strip, parts[2].splitlines())):
         if is_comment(line):
             continue

@@ -1,6 +1,7 @@
 """Readings that look wrong, whichever importer made them."""
 
 import re
+from collections.abc import Callable
 
 from .draft import Ambiguous, Choices, Imported, TableShape, some
 from .prose import mostly_prose
@@ -44,7 +45,7 @@ def check_reading(imported: Imported, file: str, choices: Choices) -> None:
     if choices.words or (imported.project.reads_texts and mostly_prose(words, choices)):
         return
     sample = words[:: len(words) // 1000 + 1]
-    kinds = {
+    kinds: dict[str, tuple[Callable[[str], object], str]] = {
         "numbers": (is_number, _COLUMNS if is_table else "correct the file"),
         "ids": (_ID.fullmatch, "give their names with --names FILE" + f", {_COLUMNS}" * is_table),
         "paths": (_PATH.search, "give --layout paths"),

@@ -59,7 +59,7 @@ def _sheets_as_categories(name: str, grids: dict[str, Grid], about: list[str]) -
     # Even words that could be data are headings when they open every sheet, or each name their own.
     same_start = len({folded(grid.first[0]) for grid in grids.values()}) == 1 < len(grids)
     headed = same_start or all(folded(grid.first[0]) == folded(sheet) for sheet, grid in grids.items())
-    headings, unused = {}, {}
+    headings, unused = dict[str, None](), dict[str, None]()
     for sheet, grid in grids.items():
         columns = (
             [grid.column(column) for column in grid.choices.words]

@@ -32,7 +32,7 @@ class Score:
 
     @property
     def recovered(self) -> Interval | None:
-        return self.swap and Interval(self.swap.recovered, *self.swap.recovered_interval)
+        return Interval(self.swap.recovered, *self.swap.recovered_interval) if self.swap else None
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Bench:
         table["AUC, siblings"] = [str(score.against_siblings or "") for score in scores]
         if self.has_swaps:
             table["Recovered"] = [str(score.recovered or "") for score in scores]
-            table["Side effect"] = [score.swap and score.swap.side_effect for score in scores]
+            table["Side effect"] = [score.swap.side_effect if score.swap else None for score in scores]
         table["Stability"] = [score.stability for score in scores]
         table[ends[0]] = [", ".join(score.promotes) for score in scores]
         table[ends[1]] = [", ".join(score.suppresses) for score in scores]

@@ -161,7 +161,8 @@ class GroupedFamily(Family):
     def _test(self, first: list[int], second: list[int], draws: int) -> Outcome | None:
         study, seed = self._study, self._study.settings.seed
         study.task.check()
-        contrast = Contrast.between(*([self._words[place] for place in side] for side in (first, second)), seed)
+        own, others = ([self._words[place] for place in side] for side in (first, second))
+        contrast = Contrast.between(own, others, seed)
         if not contrast.testable:
             return None
         products = gram(study.space.word_vectors(contrast.words))

@@ -24,7 +24,7 @@ OF_SIZE = {
     "CONCEPTS": lambda count, _: Hierarchy(Concept(f"c{number}", "c") for number in range(count)),
     "WORDS": lambda count, _: open_project({"a": [f"w{'x' * number}" for number in range(count)]}),
     "DEPTH": lambda count, _: chain(count),
-    "WORD_LENGTH": lambda count, _: open_project({"a": ["w" * count]}),
+    "WORD_LENGTH": lambda count, _: open_project({"w" * count: ["dog"]}),
     "CELLS": lambda count, tmp_path: from_file(tmp_path, "t.csv", TABLE + "," * (count - 12)),
     "FILE_BYTES": lambda count, tmp_path: from_file(tmp_path, "t.txt", "w" * count),
 }

@@ -1,7 +1,6 @@
 """One battery over a tiny random model of each current family, saved and loaded as a user's would be."""
 
 import device_work
-import numpy as np
 import pytest
 import shrunk
 import torch
@@ -12,9 +11,9 @@ from safetensors.torch import load_file, save_file
 from conceptlens.engine import InputError, Session, Settings, Task
 from conceptlens.engine.models.checkpoint import Checkpoint
 from conceptlens.engine.models.extraction import extract
-from conceptlens.engine.models.generation import generate
+from conceptlens.engine.models.generation import Sampling, Start, generate
 from conceptlens.engine.models.resuming import Addition, Resumable, Text
-from conceptlens.engine.models.runner import Intervention, head
+from conceptlens.engine.models.runner import head
 
 PLAIN = "llama mistral qwen2 qwen3 gemma2 gemma3_text phi3 olmo3 smollm3 granite cohere2 gpt2 gpt_neox opt bloom falcon"
 EXPERTS = "mixtral qwen3_moe gpt_oss deepseek_v3 glm4_moe"
@@ -57,8 +56,11 @@ def test_a_family(tmp_path, family):
     push *= 0.2 * runs.states[2].norm() / push.norm()
     steered = head(model, runs.finals([Addition(2, push)]))[0, 0, 0]
     assert steered[token] > plain.logits[0, -1, token]
-    adding = Intervention(2, lambda states: states + push, np.s_[:, -1])
-    assert generate(model, [ids], [adding], 2)[0][len(ids)] == steered.argmax()
+    everywhere = Addition(2, push)
+    first = head(model, Resumable(model, [Text(tuple(ids), 0)]).finals([everywhere]))[
+        0, 0, -1, : len(toys.tokenizer())
+    ].argmax()
+    assert generate(model, [Start(tuple(ids), everywhere)], Sampling(2), lambda _: None)[0][0] == first
 
 
 @pytest.mark.parametrize("family", ["gemma4", "qwen3_5", "qwen4", "mistral3", "llama4"])

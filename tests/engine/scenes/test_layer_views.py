@@ -15,7 +15,19 @@ BACKGROUND = tuple(toys.ordinary_words()[::10])
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_works_on_a_layer(tiny_llama, tmp_path, view):
-    plot("emotions", Figure(view=view), tmp_path / "f.svg", model=tiny_llama, layer=1, background=BACKGROUND)
+    options = {}
+    if view == "transfer":
+        other = {"joy": list(BACKGROUND[:8]), "fear": list(BACKGROUND[8:16])}
+        (second := tmp_path / "other.json").write_text(json.dumps(other))
+        options["to"] = str(second)
+    plot(
+        "emotions",
+        Figure(view=view, options=options),
+        tmp_path / "f.svg",
+        model=tiny_llama,
+        layer=1,
+        background=BACKGROUND,
+    )
     assert (tmp_path / "f.svg").stat().st_size > 5000
 
 
