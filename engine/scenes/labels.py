@@ -49,7 +49,7 @@ class Room:
         self._centres, self._halves = np.empty((0, 2)), np.empty((0, 2))
 
     def _inside(self, points: np.ndarray) -> np.ndarray:
-        return ((points >= 0) & (points <= self._size)).all(-1)
+        return np.asarray(((points >= 0) & (points <= self._size)).all(-1))
 
     def avoid_points(self, points: np.ndarray, weight: float = 1) -> None:
         np.add.at(self._ink, tuple((points[self._inside(points)] // _CELL).astype(int).T), weight)

@@ -87,15 +87,17 @@ def _strip_picture(strip: Strip, height: int, ratio: float, colours: Theme) -> Q
     picture = QPixmap(math.ceil((_PLOT_WIDTH + 2) * ratio), math.ceil((height + 1) * ratio))
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
-    low, high = min(strip.null.min(), strip.observed), max(strip.null.max(), strip.observed) + 1e-9
-    counts = np.bincount(((strip.null - low) / (high - low) * 17.99).astype(int), minlength=18)
-    bars = enumerate((np.sqrt(counts / counts.max()) * height).tolist())
+    null = strip.null[np.isfinite(strip.null)].astype(float)
+    observed = float(np.nan_to_num(strip.observed))
+    low, high = null.min(initial=observed), null.max(initial=observed) + 1e-9
+    counts = np.bincount(((null - low) / (high - low or 1) * 17.99).astype(int), minlength=18)
+    bars = enumerate((np.sqrt(counts / max(counts.max(), 1)) * height).tolist())
     with QPainter(picture) as painter:
         painter.fillRect(QRectF(1, height, _PLOT_WIDTH, 1), QColor(colours.grid))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor.fromRgbF(*colours.rgba("muted", 0.6)))
         painter.drawRects([QRectF(1 + place * 3, height - bar, 3, bar) for place, bar in bars if bar])
-        x = float((strip.observed - low) / (high - low)) * _PLOT_WIDTH
+        x = float((observed - low) / (high - low or 1)) * _PLOT_WIDTH
         painter.fillRect(QRectF(x, 0, 2, height + 1), QColor(colours.hex(strip.colour)))
     return picture
 

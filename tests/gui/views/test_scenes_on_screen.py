@@ -14,10 +14,11 @@ from conceptlens.engine.concepts import edits
 from conceptlens.engine.measures.views.options import Option
 from conceptlens.engine.scenes.hits import Hit
 from conceptlens.engine.scenes.labels import text_width
-from conceptlens.engine.scenes.scene import Button, Edit, Panel, Passage, Pick, Points, Row, Scene, Span, Table
+from conceptlens.engine.scenes.scene import Button, Edit, Panel, Passage, Pick, Points, Row, Scene, Span, Strip, Table
 from conceptlens.gui.document import Document
 from conceptlens.gui.views.painting import canvas_font
 from conceptlens.gui.views.view_area import ViewArea
+from conceptlens.gui.widgets.style import theme
 
 PANEL = Panel("", [Points(np.zeros((1, 2)), "ink", labels=["trout"], named=True)], (-1, 1, -1, 1))
 
@@ -118,3 +119,12 @@ def test_an_answer_that_is_out_of_date_is_greyed(qtbot, shown):
     qtbot.waitUntil(lambda: not view.answer.isEnabled())
     document.set_scene(scene)
     assert view.answer.isEnabled()
+
+
+@pytest.mark.parametrize("null", [[0.5, 0.5], [0.5, np.nan], [np.nan]])
+def test_a_strip_paints_though_its_null_has_no_spread(shown, null):
+    document, view = shown
+    strip = Strip("0.50", 0.5, np.array(null, np.float32), "good", {})
+    document.set_scene(Scene(table=Table(("cosine",), [Row((strip,))], shown=True)))
+    picture = view.table.viewport().grab().toImage()
+    assert theme().good in {picture.pixelColor(x, 10).name() for x in range(60)}
