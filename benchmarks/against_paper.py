@@ -22,12 +22,13 @@ def median(costs: list[Cost]) -> Cost:
 
 def main() -> None:
     snapshot_download(LARGE, allow_patterns=["*.json", "*.txt", "model.safetensors"])
-    with tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory() as folder:
+        cache = f"{folder}/cache"
         runs: dict[str, list[Cost]] = defaultdict(list)
-        saving = ("--json", "--out", f"{cache}/results.h5")
+        saving = ("--json", "--out", f"{folder}/results.h5")
         for _ in range(3):
             runs["baseline"].append(process(HERE / "baseline.py", LARGE, HERE.parent / "projects/emotions.json"))
-            shutil.rmtree(cache)
+            shutil.rmtree(cache, ignore_errors=True)
             runs["empty cache"].append(analyse("emotions", cache, "--json"))
             runs["full cache"].append(analyse("emotions", cache, "--json"))
             shutil.rmtree(cache)
