@@ -141,7 +141,8 @@ class File(_Row):
 
 class Slider(_Row):
     def __init__(self, option: Option, choose: Choose) -> None:
-        self._low, high = (float(value) for value, _ in option.choices)
+        # A view that fails before it has set the ends still offers its options.
+        self._low, high = [float(value) for value, _ in option.choices] or (-1.0, 1.0)
         self._step = (high - self._low) / (2 * _SLIDER_STEPS) or 1
         self._slider = QSlider(Qt.Orientation.Horizontal, minimum=-_SLIDER_STEPS, maximum=_SLIDER_STEPS)
         self._slider.setMinimumWidth(140)

@@ -54,7 +54,8 @@ def test_2000_random_actions(qtbot, window, planted, tiny_llama, tmp_path):
     held = []
     for step in range(2000):
         dice.choices(list(actions), list(actions.values()))[0]()
-        qtbot.wait(dice.choice([1, 1, 1, 30]))
+        if step % 2:  # actions also come in bursts, with no repaint between them
+            qtbot.wait(dice.choice([1, 1, 1, 1, 40]))
         if step % 1000 == 999:
             document.show_view("verdicts")
             window.background.refresh()

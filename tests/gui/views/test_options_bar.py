@@ -27,3 +27,8 @@ def test_the_slider_steers(open_window, tiny_llama):
     window.settle()
     assert float(window.document.figure.options["strength"]) == pytest.approx(-2)
     assert "α = -" in window.view.sentence.text() and window.view.passages.cards
+
+
+def test_steering_without_any_words_still_shows_its_options(window):
+    window.files.new()
+    assert not show(window, "steering").has_picture and window.view.options.findChild(QSlider)
