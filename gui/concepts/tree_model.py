@@ -5,7 +5,6 @@ Qt lays out standard items without calling back into Python, which keeps an edit
 Children are made when a row is first opened.
 """
 
-import json
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
@@ -18,9 +17,8 @@ from ...engine.concepts.edits import Link
 from ..document import Document
 from ..widgets.style import colour, swatch, tip
 from ..widgets.tables import Index, Role
+from .dragging import CONCEPTS_TYPE, WORDS_TYPE, entries_in
 
-CONCEPTS_TYPE = "application/x-conceptlens-concepts"
-WORDS_TYPE = "application/x-conceptlens-words"
 _ROLES = {
     int(role)
     for role in (
@@ -41,12 +39,6 @@ class _Node:
         self.children: dict[str, _Node] | None = None
 
 
-def dragged(kind: str, entries: list) -> QMimeData:
-    data = QMimeData()
-    data.setData(kind, json.dumps(entries).encode())
-    return data
-
-
 class TreeModel(QStandardItemModel):
     def __init__(self, document: Document) -> None:
         super().__init__(0, 3)
@@ -60,7 +52,7 @@ class TreeModel(QStandardItemModel):
         self.visible: set[str] | None = None
         """The concepts that the filter lets through."""
         self.best_parents: Sequence[str] = ()
-        """Of the concept that is being dragged, the best first."""
+        """The parents that suit the concept that is being dragged, the best first."""
 
     def id_at(self, index: Index) -> str | None:
         return super().data(index.sibling(index.row(), 0), Role.UserRole) if index.isValid() else None
@@ -139,7 +131,6 @@ class TreeModel(QStandardItemModel):
             return None
         concept, analysis, column = self._document.hierarchy[id], self._document.analysis, index.column()
         result = analysis.concepts[id] if analysis else None
-        verdict = result.verdict if result else None
         parent = self.id_at(index.parent())
         mark, tone = self._mark(parent, id) if column == 2 else ("", "muted")
         if role == Role.BackgroundRole:
@@ -152,26 +143,25 @@ class TreeModel(QStandardItemModel):
         if role == Role.ForegroundRole:
             return colour(tone) if column else None
         if role == Role.ToolTipRole:
-            edge = analysis.edges.get((str(parent), id)) if analysis else None
-            parents = ", ".join(self._document.hierarchy[parent].name for parent in concept.parents)
-            counts = (
-                result
-                and f"{result.found} of {result.words} words are usable, as {result.tokens} tokens. {result.note}"
-            )
-            return tip(
-                [
-                    concept.name + f"\nUnder {parents}" * (len(concept.parents) > 1),
-                    counts,
-                    verdict and f"{mark}\n{verdict.sentence} {edge.sentence if edge else ''}",
-                ][column]
-                or ""
-            )
+            return tip(self._tooltip(parent, id, column, mark))
         if column == 0:
             hides_children = role == Role.DisplayRole and self._document.hierarchy.children(id)
             if hides_children and concept.parents and not self._is_first_row(*self.link_at(index)):
                 return f"{concept.name}  (opens under {self._document.hierarchy[concept.parents[0]].name})"
             return concept.name
         return (result and f"{result.found}/{result.words}" if column == 1 else mark) or "…"
+
+    def _tooltip(self, parent: str | None, id: str, column: int, mark: str) -> str:
+        hierarchy, analysis = self._document.hierarchy, self._document.analysis
+        if column == 0:
+            parents = [hierarchy[above].name for above in hierarchy[id].parents]
+            return hierarchy[id].name + f"\nUnder {', '.join(parents)}" * (len(parents) > 1)
+        if not analysis:
+            return ""
+        result, edge = analysis.concepts[id], analysis.edges.get((str(parent), id))
+        if column == 1:
+            return f"{result.found} of {result.words} words are usable, as {result.tokens} tokens. {result.note}"
+        return f"{mark}\n{result.verdict.sentence} {edge.sentence if edge else ''}" if result.verdict else ""
 
     def _mark(self, parent: str | None, id: str) -> tuple[str, str]:
         """The text and tone of a row's verdict or, during a drag, of a parent that the dragged concept fits."""
@@ -189,9 +179,10 @@ class TreeModel(QStandardItemModel):
         return [CONCEPTS_TYPE, WORDS_TYPE]
 
     def _entries(self, data: QMimeData, kind: str) -> list[tuple]:
-        """None of them, if the drag came from a project with other concepts."""
-        entries = [tuple(entry) for entry in json.loads(bytes(data.data(kind).data()) or "[]")]
-        return entries if all(entry[kind == CONCEPTS_TYPE] in self._document.hierarchy for entry in entries) else []
+        """The dragged entries, or none if they came from a project with other concepts."""
+        entries = entries_in(data, kind)
+        ids = (second if kind == CONCEPTS_TYPE else first for first, second in entries)
+        return entries if all(id in self._document.hierarchy for id in ids) else []
 
     def canDropMimeData(self, data: QMimeData, action: Qt.DropAction, row: int, column: int, parent: Index) -> bool:
         if data.hasFormat(WORDS_TYPE):

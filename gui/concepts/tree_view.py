@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, Qt
-from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QGuiApplication, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView, QWidget
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
 from ...engine.concepts import edits
 from ...engine.concepts.edits import Link
 from ...engine.concepts.importers.reading import read_pasted
 from ..document import Document
-from ..widgets.style import colour
-from .tree_model import CONCEPTS_TYPE, TreeModel, dragged
+from .dragging import CONCEPTS_TYPE, dragged, start_drag
+from .tree_model import TreeModel
 
+_USUAL_COUNT, _USUAL_VERDICT = "000/000", "◔ indistinct, broad"
+"""The columns are at least wide enough for these."""
 _OPEN_ROWS = 60
 _MOST_FOUND_OPEN = 10_000
 """A filter that lets more concepts through leaves their rows closed, so that typing stays quick."""
@@ -21,19 +23,6 @@ _Select = QItemSelectionModel.SelectionFlag
 
 def _rows_to(index: QModelIndex) -> list[int]:
     return [*_rows_to(index.parent()), index.row()] if index.isValid() else []
-
-
-def start_drag(source: QWidget, data: QMimeData, text: str) -> None:
-    """Qt's own drag would remove the rows afterwards. Here the document's edit does that."""
-    tag = QPixmap(source.fontMetrics().horizontalAdvance(text) + 24, source.fontMetrics().height() + 6)
-    tag.fill(source.palette().highlight().color())
-    with QPainter(tag) as painter:
-        painter.setPen(colour("ink"))
-        painter.drawText(tag.rect().adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)
-    drag = QDrag(source)
-    drag.setMimeData(data)
-    drag.setPixmap(tag)
-    drag.exec(Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, Qt.DropAction.MoveAction)
 
 
 class TreeView(QTreeView):
@@ -51,8 +40,8 @@ class TreeView(QTreeView):
         self.setDefaultDropAction(Qt.DropAction.MoveAction)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("000/000") + 12)
-        self.setColumnWidth(2, self.fontMetrics().horizontalAdvance("◔ indistinct, broad") + 14)
+        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(_USUAL_COUNT) + 12)
+        self.setColumnWidth(2, self.fontMetrics().horizontalAdvance(_USUAL_VERDICT) + 14)
         self.expanded.connect(self._open)
         self.collapsed.connect(lambda index: self._expanded.discard(self.concepts.id_at(index)))
         self.doubleClicked.connect(self.rename)
@@ -65,11 +54,11 @@ class TreeView(QTreeView):
     def _show_analysis(self) -> None:
         if analysis := self._document.analysis:
             total = len(analysis.matches)
-            widest = max("000/000", f"{total - analysis.left_out}/{total}", key=len)
+            widest = max(_USUAL_COUNT, f"{total - analysis.left_out}/{total}", key=len)
             self.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 12)
             marks = [analysis.badge(source, id)[0] for id, source, _ in analysis.moves]
             if analysis.judged:
-                needed = max(map(self.fontMetrics().horizontalAdvance, ["◔ indistinct, broad", *marks])) + 14
+                needed = max(map(self.fontMetrics().horizontalAdvance, [_USUAL_VERDICT, *marks])) + 14
                 self.setColumnWidth(2, min(needed, self.width() // 2))
         self.viewport().update()
 
@@ -107,7 +96,7 @@ class TreeView(QTreeView):
         super().collapseAll()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Qt's own asterisk would open the rows one by one, while it lays them out."""
+        """An asterisk opens the selected branches at once. Qt's own would open them row by row, laying each out."""
         if event.key() == Qt.Key.Key_Asterisk:
             self._open_all(self._document.hierarchy.subtree(*(id for _, id in self.links())))
         else:

@@ -1,74 +1,27 @@
-"""The selected concept's words or texts: typing, pasting, moving, their details, and the model's suggestions."""
+"""The editor of the selected concept's words or texts: its parts, and the commands that act on the selected rows."""
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QLocale, QMimeData, QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QInputDialog,
-    QLineEdit,
-    QMenu,
-    QPlainTextEdit,
-    QPushButton,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QLocale, QModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
 
-from ...engine.base.errors import format_bytes
 from ...engine.concepts import edits
-from ...engine.concepts.examples import clean_example, clean_text
+from ...engine.concepts.examples import clean_example
 from ...engine.concepts.hierarchy import Hierarchy
 from ...engine.scenes.labels import shortened
 from ..dialogs.chooser import choose_concept
 from ..document import Document
-from ..widgets.flow import Flow
-from ..widgets.style import label, menu_text, tip
-from .word_edits import renamed_value
+from ..widgets.style import label, menu_text
+from .word_advice import LayerOffer, Suggestions
+from .word_columns import WordColumns
+from .word_entry import WordEntry
 from .word_model import BETTER, CONCEPT, GROUP, TOKENS, VALUES, WORD, WordModel
 from .word_pasting import are_numbers, pasted_entries
 from .word_span import SpanEditor
 from .word_table import WordTable
 
-_SUGGESTIONS = 4
-_NAME_LENGTH = 100
 _MOST_HIGHLIGHTED = 200
-_MANY_LEFT_OUT = 0.25
-
-
-class _Entry(QPlainTextEdit):
-    """One line, which unlike a QLineEdit keeps the line breaks and tabs of what is pasted."""
-
-    entered = Signal(str)
-
-    def __init__(self) -> None:
-        super().__init__(tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(self.fontMetrics().height() + 12)
-
-    def commit(self) -> None:
-        text = self.toPlainText()
-        self.clear()
-        self.entered.emit(text)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.commit()
-        else:
-            super().keyPressEvent(event)
-
-    def event(self, event: QEvent) -> bool:
-        # With nothing typed, Undo is the project's.
-        if event.type() == QEvent.Type.ShortcutOverride and not self.toPlainText() and event.modifiers():  # type: ignore[attr-defined]
-            return False
-        return super().event(event)
-
-    def insertFromMimeData(self, source: QMimeData) -> None:
-        self.insertPlainText(source.text())
-        if self.blockCount() > 1:
-            self.commit()
 
 
 class WordEditor(QWidget):
@@ -80,14 +33,14 @@ class WordEditor(QWidget):
         self._shown: str | None = None
         self._kept: set[tuple[str, str]] = set()
         self._scrolled, self._column = 0, WORD
-        self._columns: tuple[object, ...] = ()
+        self._columns_shown_for: tuple[object, ...] = ()
         self.whole_models: set[str] = set()
         self.words = WordModel(document)
         self.table = WordTable(self.words)
         self.table.clicked.connect(self._click)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
-        self.table.horizontalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.table.horizontalHeader().customContextMenuRequested.connect(self._offer_column_menu)
+        self.columns = WordColumns(document, self.words, self.table)
+        self.set_group, self.add_value = self.columns.set_group, self.columns.add_value
         self.span = SpanEditor()
         self.span.marked.connect(self._mark_span)
         self._heading = label(name="heading")
@@ -97,16 +50,23 @@ class WordEditor(QWidget):
         self.filter.textChanged.connect(lambda text: document.seek(part=text))
         self.value_button = QToolButton(text="+ Value", toolTip="Add a column of numbers, such as size or year")
         self.value_button.clicked.connect(self.add_value)
-        self.entry = _Entry()
+        self.entry = WordEntry()
         self.entry.entered.connect(self.add)
         self.add_button = QToolButton(text="Add")
         self.add_button.clicked.connect(self.entry.commit)
-        self.suggestions = QWidget()
-        self._suggested: tuple[str, ...] = ()
-        self._flow = Flow(self.suggestions, gap=0)
-        self.offer = QPushButton(flat=True, visible=False, objectName="link")
+        self.suggestions, self.offer = Suggestions(), LayerOffer()
+        self.suggestions.taken.connect(partial(self.add, suggested=True))
         self.offer.clicked.connect(self._want_layer)
+        self._lay_out()
+        self.words.modelAboutToBeReset.connect(self._remember_place)
+        self.words.modelReset.connect(self._restore_place)
+        document.selection_changed.connect(self._show_selection)
+        document.analysis_changed.connect(self._show_analysis)
+        document.typing_ends.connect(self.entry.commit)
+        document.word_picked.connect(self.show_word)
+        document.opened.connect(self._start_afresh)
 
+    def _lay_out(self) -> None:
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         top.addWidget(self._heading, 1)
         top.addWidget(self.filter)
@@ -121,13 +81,6 @@ class WordEditor(QWidget):
         column.addLayout(bottom)
         column.addWidget(self.suggestions)
         column.addWidget(self.offer)
-        self.words.modelAboutToBeReset.connect(self._remember_place)
-        self.words.modelReset.connect(self._restore_place)
-        document.selection_changed.connect(self._show_selection)
-        document.analysis_changed.connect(self._show_analysis)
-        document.typing_ends.connect(self.entry.commit)
-        document.word_picked.connect(self.show_word)
-        document.opened.connect(self._start_afresh)
         self.span.hide()
 
     def _start_afresh(self) -> None:
@@ -145,8 +98,8 @@ class WordEditor(QWidget):
         words, id = self.words, self._document.selection
         has_children = bool(id and self._document.hierarchy.children(id))
         columns = id, has_children, words.reads_texts, words.has_groups, *words.value_names
-        if columns != self._columns or self._shown != id:
-            self._columns = columns
+        if columns != self._columns_shown_for or self._shown != id:
+            self._columns_shown_for = columns
             shown = {CONCEPT: has_children, GROUP: words.has_groups or words.reads_texts}
             self.table.show_columns(shown | self._found_columns())
         if self._shown == id:
@@ -155,7 +108,7 @@ class WordEditor(QWidget):
         self._show_selected()
 
     def _found_columns(self) -> dict[int, bool]:
-        """Those that are shown only when the analysis has something to put in them."""
+        """Whether to show each of the columns that need the analysis to have something to put in them."""
         return {BETTER: self.words.any_better(), TOKENS: not self.words.reads_texts or self.words.any_left_out()}
 
     def _show_selected(self) -> None:
@@ -164,7 +117,7 @@ class WordEditor(QWidget):
         self._document.seek(labels=[self.words.entry(row)[1] for row in rows[:_MOST_HIGHLIGHTED]])
 
     def show_word(self, id: str, word: str) -> None:
-        """Select its row, wherever it is."""
+        """Select a word's row, even if that takes clearing the filter or selecting its concept."""
         if not self.words.rows_of({(id, word)}):
             self.filter.clear()
         if not self.words.rows_of({(id, word)}):
@@ -178,7 +131,7 @@ class WordEditor(QWidget):
         id, hierarchy = self._document.selection, self._document.hierarchy
         self.words.reload()
         if id != self._shown:
-            self._show_suggestions()
+            self.suggestions.show_for(self._document.analysis, id)
         self._shown = id
         name, texts = shortened(hierarchy[id].name, 18) if id else "", self.words.reads_texts
         self._heading.setText(("Texts" if texts else "Words") + f" of {name}" * bool(id))
@@ -197,38 +150,16 @@ class WordEditor(QWidget):
         if analysis.fits:
             self.table.show_columns(self._found_columns())
         if analysis.judged:
-            self._show_suggestions()
+            self.suggestions.show_for(analysis, self._document.selection)
         self.show_offer()
 
     def show_offer(self) -> None:
-        if (analysis := self._document.analysis) is None:
-            return
-        space = analysis.space
-        wanted = space.layer is None and space.layers > 0 and analysis.left_out > _MANY_LEFT_OUT * len(analysis.matches)
-        self.offer.setVisible(wanted)
-        missing = space.revision and space.model not in self.whole_models
-        download = f" ({format_bytes(space.weight_bytes)} download)" if missing else ""
-        self.offer.setText(f"{analysis.left_out:,} words left out. Use a layer{download}")
-        self.offer.setToolTip(
-            tip("A layer has a vector for every word and phrase. It needs the whole model, which is downloaded once.")
-        )
+        if self._document.analysis:
+            self.offer.show_for(self._document.analysis, self.whole_models)
 
     def _want_layer(self) -> None:
         if self._document.analysis:
             self.layer_wanted.emit(self._document.analysis.space.layers // 2)
-
-    def _show_suggestions(self) -> None:
-        analysis, id = self._document.analysis, self._document.selection
-        verdict = analysis.concepts[id].verdict if analysis and id else None
-        suggested = verdict.suggestions[:_SUGGESTIONS] if verdict else ()
-        if suggested != self._suggested:
-            self._suggested = suggested
-            self._flow.clear()
-            for word in suggested:
-                button = QToolButton(text=f"+ {menu_text(shortened(word))}", autoRaise=True)
-                button.setToolTip(tip("The model's suggestion. Adding it marks the verdict exploratory."))
-                button.clicked.connect(lambda _=False, word=word: self.add(word, suggested=True))
-                self._flow.addWidget(button)
 
     def add(self, text: str, suggested: bool = False) -> None:
         if not ((id := self._document.selection) and text.strip()):
@@ -251,7 +182,8 @@ class WordEditor(QWidget):
             self.add(text)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText("\n".join(self.words.example(row).text for row in self.table.rows()))
+        if rows := self.table.rows():
+            QGuiApplication.clipboard().setText("\n".join(self.words.example(row).text for row in rows))
 
     def remove(self) -> None:
         row = self.table.currentIndex().row()
@@ -270,51 +202,6 @@ class WordEditor(QWidget):
             if 0 <= past < self.words.rowCount() and {id for id, _ in entries} == {self.words.entry(past)[0]}:
                 self.words.put_before(entries, past + down)
                 self.table.scrollTo(self.table.currentIndex())
-
-    def _ask_name(self, title: str, prompt: str, name: str = "") -> str | None:
-        """None if the user cancels."""
-        dialog = QInputDialog(self, windowTitle=title)
-        dialog.setLabelText(prompt)
-        dialog.setTextValue(name)
-        dialog.findChild(QLineEdit).setMaxLength(_NAME_LENGTH)  # type: ignore[union-attr]
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        return clean_text(dialog.textValue()) if accepted else None
-
-    def set_group(self) -> None:
-        if rows := self.table.rows():
-            entries, prompt = self.table.entries(), "Examples of one group are held out together. Its name:"
-            if (group := self._ask_name("Group", prompt, self.words.example(rows[0]).group or "")) is not None:
-                self._document.edit("Set a group", lambda hierarchy: edits.set_group(hierarchy, entries, group))
-
-    def add_value(self) -> None:
-        if name := self._ask_name("Add a value", "A number for each example, such as size or year. Its name:"):
-            self.words.keep_value_column(name)
-            if self.words.rowCount():
-                self.table.select_rows([0], VALUES + self.words.value_names.index(name))
-                self.table.setFocus()
-                self.table.edit(self.table.currentIndex())
-
-    def _offer_column_menu(self, point: QPoint) -> None:
-        menu, header = QMenu(self), self.table.horizontalHeader()
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Add a value…", self.add_value)
-        if (column := header.logicalIndexAt(point)) >= VALUES:
-            name = self.words.value_names[column - VALUES]
-            menu.addAction("Rename this value…", partial(self._rename_value, name))
-            menu.addAction("Remove this value", partial(self._replace_value, name, None))
-        menu.popup(header.mapToGlobal(point))
-
-    def _rename_value(self, name: str) -> None:
-        if new := self._ask_name("Rename a value", "Its new name:", name):
-            self._replace_value(name, new)
-
-    def _replace_value(self, name: str, new: str | None) -> None:
-        title, id = "Rename a value" if new else "Remove a value", str(self._document.selection)
-        if self._document.edit(title, lambda hierarchy: renamed_value(hierarchy, id, name, new)):
-            self.words.keep_value_column(name, False)
-            if new:
-                self.words.keep_value_column(new)
 
     def _mark_span(self, focus: tuple[int, int] | None) -> None:
         [row] = self.table.rows()

@@ -8,7 +8,7 @@ from ...engine.concepts.hierarchy import Hierarchy
 
 
 def with_values(hierarchy: Hierarchy, name: str, numbers: Mapping[tuple[str, str], float | None]) -> Hierarchy:
-    """Each (concept, word) gets its own number under this name, or loses it for None."""
+    """The hierarchy with each (concept, word) given its number under this name. None removes it."""
 
     def valued(id: str, example: Example) -> Example:
         if (id, example.label) not in numbers:
@@ -21,10 +21,10 @@ def with_values(hierarchy: Hierarchy, name: str, numbers: Mapping[tuple[str, str
 
 
 def renamed_value(hierarchy: Hierarchy, id: str, name: str, new: str | None) -> Hierarchy:
-    """For all the examples under a concept. With no new name, the value is removed."""
+    """The hierarchy with a value renamed in all the examples under a concept. With no new name, it is removed."""
     values = {(below, e.label): dict(e.values) for below in hierarchy.subtree(id) for e in hierarchy[below].details}
-    if new != name and any(new in own for own in values.values()):
+    if new != name and any(new in named for named in values.values()):
         raise InputError(f"There is already a value named “{new}”.")
-    numbers = {entry: own[name] for entry, own in values.items() if name in own}
+    numbers = {entry: named[name] for entry, named in values.items() if name in named}
     without = with_values(hierarchy, name, dict.fromkeys(numbers))
     return with_values(without, new, numbers) if new else without

@@ -1,6 +1,5 @@
 """The words under the selected concept, with their groups, values, tokens and fit."""
 
-import json
 from collections.abc import Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,7 @@ from ...engine.scenes.labels import shortened
 from ..document import Document
 from ..widgets.style import tip
 from ..widgets.tables import TOP, Index, Role
-from .tree_model import WORDS_TYPE
+from .dragging import WORDS_TYPE, entries_in
 from .word_edits import with_values
 from .word_pasting import typed_number
 
@@ -65,7 +64,7 @@ class WordModel(QAbstractTableModel):
         return dict(self.example(row).values).get(self.value_names[column - VALUES])
 
     def keep_value_column(self, name: str, kept: bool = True) -> None:
-        self._new_values = [each for each in self._new_values if each != name] + [name] * kept
+        self._new_values = [other for other in self._new_values if other != name] + [name] * kept
         self.reload()
 
     def forget_columns(self) -> None:
@@ -154,7 +153,7 @@ class WordModel(QAbstractTableModel):
         return VALUES + len(self.value_names)
 
     def heading(self, column: int) -> tuple[str, str]:
-        """Its title and its help."""
+        """A column's title and help."""
         if column >= VALUES:
             return self.value_names[column - VALUES], f"{self.value_names[column - VALUES]}\n{_VALUE_HELP}"
         return (self.reads_texts and _FOR_TEXTS.get(column)) or list(_COLUMNS.items())[column]
@@ -226,7 +225,7 @@ class WordModel(QAbstractTableModel):
         return self._document.edit(title, lambda hierarchy: edits.respell(hierarchy, *entry, value, self.reads_texts))
 
     def fill_values(self, row: int, column: int, cells: Sequence[str]) -> bool:
-        """From this row down. An empty cell removes the value."""
+        """Set a value from this row down. An empty cell removes it."""
         name, entries = self.value_names[column - VALUES], list(zip(self._owners[row:], self._words[row:]))
 
         def filled(hierarchy: Hierarchy) -> Hierarchy:
@@ -252,8 +251,7 @@ class WordModel(QAbstractTableModel):
         return Qt.DropAction.MoveAction
 
     def dropMimeData(self, data: QMimeData, action: Qt.DropAction, row: int, column: int, parent: Index) -> bool:
-        entries = [(id, word) for id, word in json.loads(bytes(data.data(WORDS_TYPE).data()))]
-        return self.put_before(entries, row if row >= 0 else len(self._words))
+        return self.put_before(entries_in(data, WORDS_TYPE), row if row >= 0 else len(self._words))
 
     def put_before(self, entries: Sequence[tuple[str, str]], row: int) -> bool:
         """Move words to before this row. Between two concepts' words, they stay in their own concept if they can."""

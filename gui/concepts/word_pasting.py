@@ -10,7 +10,7 @@ from ...engine.scenes.labels import shortened
 
 
 def typed_number(text: str, decimal: str = ".") -> float | None:
-    """None for an empty cell. `decimal` is the user's own mark, and decides what 1,250 means."""
+    """A cell's number, or None if it is empty. `decimal` is the user's own mark, and decides what 1,250 means."""
     if not text.strip():
         return None
     for mark in (decimal, ".", ","):
@@ -25,7 +25,7 @@ def are_numbers(cells: Sequence[str]) -> bool:
 
 
 def pasted_entries(text: str, texts: bool, names: Sequence[str] = (), decimal: str = ".") -> Sequence[str | Example]:
-    """With `texts`, or if most lines are sentences, a line is never split.
+    """The entries that a text holds. With `texts`, or if most lines are sentences, a line is never split.
 
     Cells that are a word and then numbers give its values, named by a first row of titles or else by `names`.
     """
@@ -40,13 +40,13 @@ def pasted_entries(text: str, texts: bool, names: Sequence[str] = (), decimal: s
     titles += numbered[len(titles) :]
     values = ([(name, typed_number(cell, decimal)) for name, cell in zip(titles, row[1:])] for row in body)
     return [
-        Example(row[0], values=tuple((name, number) for name, number in own if number is not None))
-        for row, own in zip(body, values)
+        Example(row[0], values=tuple((name, number) for name, number in named if number is not None))
+        for row, named in zip(body, values)
     ]
 
 
 def _end_as_sentences(lines: Sequence[str]) -> bool:
-    """A long line of words and commas reads as a sentence too, but has no full stop."""
+    """Whether most lines end in a full stop or the like, which tells sentences from long lists of words."""
     return (
         len(lines) > 1 and sum(line.rstrip("\"'”’) ").endswith(tuple(".!?。！？")) for line in lines) > len(lines) / 2
     )

@@ -11,7 +11,7 @@ _LINES = 2
 
 
 def _qt_length(text: str) -> int:
-    """Qt counts an emoji as two characters."""
+    """A text's length to Qt, which counts an emoji as two characters."""
     return len(text.encode("utf-16-le")) // 2
 
 

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QStyle, QStyleOption
 from ...engine.concepts.examples import TEXT_LENGTH
 from ..widgets.style import colour
 from ..widgets.tables import Index, TextDelegate, plain_table
-from .tree_model import WORDS_TYPE, dragged
-from .tree_view import start_drag
+from .dragging import WORDS_TYPE, dragged, start_drag
 from .word_model import BETTER, CONCEPT, FIT, GROUP, TOKENS, VALUES, WORD, WordModel
 
 _NARROWEST = 44
@@ -46,7 +45,7 @@ class _WordDelegate(TextDelegate):
         return super().eventFilter(editor, event)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        """Qt's own would cut a long text short."""
+        """A box that holds the longest text, which Qt's own would cut short."""
         return QLineEdit(parent, maxLength=TEXT_LENGTH)
 
 
@@ -103,7 +102,7 @@ class WordTable(QTableView):
         self._fit_columns()
 
     def _usual_width(self, column: int) -> int:
-        """That of most of the first rows."""
+        """The width that fits most of a column's first rows."""
         words, measure = self._words, self.fontMetrics().horizontalAdvance
         texts = {words.text(row, column)[:24] for row in range(min(words.rowCount(), _MEASURED_ROWS))}
         widths = sorted(map(measure, texts)) or [0]
@@ -129,8 +128,8 @@ class WordTable(QTableView):
     def select_rows(self, rows: Sequence[int], column: int = WORD) -> None:
         selection, model = QItemSelection(), self._words
         for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
-            own = [row for _, row in run]
-            selection.select(model.index(own[0], 0), model.index(own[-1], model.columnCount() - 1))
+            adjacent = [row for _, row in run]
+            selection.select(model.index(adjacent[0], 0), model.index(adjacent[-1], model.columnCount() - 1))
         if rows:
             current = model.index(rows[0], column if 0 <= column < model.columnCount() else WORD)
             self.selectionModel().setCurrentIndex(current, _Select.NoUpdate)

@@ -1,19 +1,20 @@
 """An effect across layers, models or revisions, with the best of them named."""
 
 import json
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...base.numbers import finite
 from ...concepts.colours import PALETTE
 from ..marks import boxes, curve, named_rows, segments, span, xy
 from ..scene import Axis, Button, Heatmap, Key, Lines, Mark, Panel, Pick, Points, Row, Scene, Stripes, Table
+from ..token_plot import concept_keys
 
 if TYPE_CHECKING:
     from ...measures.profiles import Best, Place
     from ...measures.views.compare import Comparison, Series
-
-_MOST_KEYS = 12
 
 
 def _opens(place: "Place", view: str = "compare") -> Pick:
@@ -73,6 +74,7 @@ def _unrun_line(result: "Comparison") -> str:
 
 
 def _overall(result: "Comparison") -> "Best | None":
+    """The best place of all the series."""
     return max((each.best for each in result.series if each.best), key=lambda best: best.effect, default=None)
 
 
@@ -99,6 +101,7 @@ def _answer(result: "Comparison") -> tuple[str, str]:
 
 
 def _scored(result: "Comparison", series: "Series") -> str:
+    """A sentence with the numbers of a series' best place."""
     if not (best := series.best):
         return ""
     place, mean = result.places[best.place], "mean " * (len(result.concepts) > 1)
@@ -138,13 +141,17 @@ def _heights(result: "Comparison", *more: np.ndarray) -> tuple[float, float]:
     return span([_drawn(result, each) for each in (*result.mean, *more, np.array([result.floor]))], 0.05)
 
 
-def _tip(result: "Comparison", at: int) -> str:
-    effect, low, high, _ = (each[0, at] for each in result.mean)
-    return f"{result.places[at].title}: {effect:.2f}" + f" ({low:.2f} to {high:.2f})" * bool(np.isfinite(low))
+def _tips(result: "Comparison") -> list[str]:
+    """One for each place: its mean effect, with the interval."""
+    effects, lows, highs, _ = (rows[0] for rows in result.mean)
+    return [
+        f"{place.title}: {effect:.2f}" + f" ({low:.2f} to {high:.2f})" * bool(np.isfinite(low))
+        for place, effect, low, high in zip(result.places, effects, lows, highs)
+    ]
 
 
 def _profile(result: "Comparison") -> tuple[Panel, list[Key]]:
-    """One model by layer, with each concept's own line. Several by relative depth, with their means alone."""
+    """The effect as curves: one model's by layer, with each concept's line, or several models' means by depth."""
     places, several = result.places, len(result.series) > 1
     depths = np.array([1.12 if place.depth is None else place.depth for place in places])
     x = depths if several else depths * max(1, places[0].layers)
@@ -153,13 +160,12 @@ def _profile(result: "Comparison") -> tuple[Panel, list[Key]]:
     limits = (-0.03 * end, (1.08 if several else 1.03) * end, *_heights(result, *[result.curves.effect] * own_lines))
     effect, low, high, chance = (_drawn(result, each[0]) for each in result.mean)
     marks: list[Mark] = []
-    legend = []
+    legend = [key._replace(style="line") for key in concept_keys(result.concepts)] if own_lines else []
     for number, series in enumerate(result.series):
         part = np.array(sorted(series.places, key=x.__getitem__))
         colour = PALETTE[number % len(PALETTE)] if several else "ink" if own_lines else result.concepts[0].colour
         for concept, values in zip(result.concepts, _drawn(result, result.curves.effect)) if own_lines else ():
             marks.append(Lines(xy(x[part], values[part]), concept.colour, 1, opacity=0.65))
-            legend += [Key(concept.name, concept.colour, "line")] * (len(result.concepts) <= _MOST_KEYS)
         known = bool(np.isfinite(low[part]).any())
         marks += curve(x[part], effect[part], colour, (low[part], high[part]) if known else None)
         marks.append(Lines(xy(x[part], chance[part]), colour if several else "muted", 1, dashed=True))
@@ -171,7 +177,7 @@ def _profile(result: "Comparison") -> tuple[Panel, list[Key]]:
                 marks.insert(0, boxes(first - end / 80, last + end / 80, *limits[2:], "good", 0.1))
                 legend += [Key("chosen as best", colour, "ring"), Key("close to it", "good", "band")]
     legend += [Key("95% interval", "muted", "band"), Key("chance", "muted", "dashed")] * bool(np.isfinite(low).any())
-    tips, picks = [_tip(result, at) for at in range(len(places))], list(map(_opens, places))
+    tips, picks = _tips(result), list(map(_opens, places))
     if several:
         marks.append(Points(xy(x, effect), "ink", 5, opacity=0, labels=tips, picks=picks))
         ticks = [(step / 4, f"{step / 4:.0%}") for step in range(5)]
@@ -191,16 +197,12 @@ def _side_by_side(result: "Comparison") -> tuple[Panel, list[Key]]:
         for concept, values in zip(result.concepts, _drawn(result, result.curves.effect))
         if len(result.concepts) > 1
     ]
-    legend = (
-        [Key(concept.name, concept.colour) for concept in result.concepts] if len(marks) <= _MOST_KEYS and marks else []
-    )
+    legend = concept_keys(result.concepts) if marks else []
     marks += [
         segments(x, low, x, high, "ink", 1.6),
-        Lines(segments(x - 0.3, chance, x + 0.3, chance, "muted").positions, "muted", 1, dashed=True),
+        replace(segments(x - 0.3, chance, x + 0.3, chance, "muted", 1), dashed=True),
         Points(xy(x, effect), "ink", 9),
-        Stripes(
-            x.tolist(), [_tip(result, at) for at in range(len(x))], list(map(_opens, result.places)), result.current
-        ),
+        Stripes(x.tolist(), _tips(result), list(map(_opens, result.places)), result.current),
     ]
     legend.append(Key("mean" if len(result.concepts) > 1 else result.concepts[0].name, "ink"))
     legend += [Key("95% interval", "ink", "line"), Key("chance", "muted", "dashed")] * bool(np.isfinite(low).any())
@@ -238,11 +240,11 @@ def _table(result: "Comparison") -> Table:
                 *place[:3],
                 place.depth,
                 *concept[:2],
-                *(float(each[row, at]) if np.isfinite(each[row, at]) else None for each in result.curves),
-                *([result.verdicts[row][at][2:]] if result.verdicts else []),
+                *(finite(float(values[row, column])) for values in result.curves),
+                *([result.verdicts[row][column][2:]] if result.verdicts else []),
             )
         )
-        for at, place in enumerate(result.places)
+        for column, place in enumerate(result.places)
         for row, concept in enumerate(result.concepts)
     ]
     return Table(columns + ("verdict",) * bool(result.verdicts), rows)

@@ -20,12 +20,12 @@ def draw(result: "Intervention") -> Scene:
         marks += [Points(xy(mean, y)[:1], "accent", 10), Points(xy(mean, y)[1:], "ink", 7)]
         x = Axis("change in logit difference")
         panels.append(Panel(f"{title} ({result.fit})", marks, limits, x, axis, link="both"))
-    own, other = result.sides
+    left, right = result.sides
     digits = 2 if result.layer is None else 3
     answer = (
-        f"One step along {result.pairs[0]} moves their logits {own.mean[0]:z.{digits}f} apart, "
-        f"against {other.mean[0]:z.{digits}f} on the right."
-        if np.isfinite(own.mean[0] + other.mean[0])
+        f"One step along {result.pairs[0]} moves their logits {left.mean[0]:z.{digits}f} apart, "
+        f"against {right.mean[0]:z.{digits}f} on the right."
+        if np.isfinite(left.mean[0] + right.mean[0])
         else "Too few single-token words are held out to measure the change."
     )
     tokens = f"{'held-out ' * result.held_out}tokens"

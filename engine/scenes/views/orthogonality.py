@@ -40,18 +40,22 @@ def _panel(plot: "TokenPlot", span: "Span") -> Panel:
     return token_panel(plot, f"{plot.title}, {cosine}", marks, *along)
 
 
+def _angle(cosine: float) -> str:
+    return f"{np.degrees(np.arccos(np.clip(cosine, -1, 1))):.0f}°"
+
+
 def _corner(corner: np.ndarray, one: np.ndarray, other: np.ndarray) -> list[Mark]:
     """The mark between two directions, which is square only where the angle is right."""
     lengths = np.linalg.norm(one), np.linalg.norm(other)
     if min(lengths) < 1e-6:
         return []
     one, other = one / lengths[0], other / lengths[1]
-    degrees = np.degrees(np.arccos(np.clip(one @ other, -1, 1)))
     square = corner + 0.14 * min(lengths) * np.stack([one, one + other, other])
-    return [Lines(square, "ink", 1.2), Label(square[1], f"{degrees:.0f}°")]
+    return [Lines(square, "ink", 1.2), Label(square[1], _angle(one @ other))]
 
 
 def _relations(result: "Orthogonality") -> tuple[Table, str, str]:
+    """The table of claims, and the sentence and the answer of the one that is plotted."""
     rows, sentence, answer = [], "", ""
     for claim in result.claims:
         cell, reading, meaning = _against_control(claim, result.control)
@@ -65,8 +69,8 @@ def _relations(result: "Orthogonality") -> tuple[Table, str, str]:
                 )
                 sentence += (
                     f" has cosine {signed(claim.cosine, 3)} ({result.fit} fit, nothing held out), and the control "
+                    f"{cell.text} in {len(cell.null)} draws. {lesson}."
                 )
-                sentence += f"{cell.text} in {len(cell.null)} draws. {lesson}."
     columns = ("", "Claim", "Cosine on 100%", "Control's range", "Reading")
     helps = {columns[2]: "With nothing held out. Zero is a right angle.", "Reading": "The angle, beside the control's."}
     return Table(columns, rows, True, Pick("option", "relation", result.plotted), helps), sentence, answer
@@ -90,6 +94,7 @@ def _against_control(claim: "Claim", control: str) -> tuple[Cell, str, str]:
 
 
 def _pair(result: "Orthogonality") -> tuple[Table, str, str]:
+    """The table, the sentence and the answer for two concepts in their own plane."""
     rows = [
         Row((plot.title, concept.name, *place.tolist()))
         for plot in result.plots
@@ -99,6 +104,6 @@ def _pair(result: "Orthogonality") -> tuple[Table, str, str]:
     sentence = f"The axes are made from the fitted {examples}, so those spread along them on both sides. "
     sentence += f"Only the held-out {examples} can differ." if held_out else "Hold out some to see what generalises."
     sentence += " Texts are centred on their mean, which pushes their concepts apart." * (examples == "texts")
-    left, right = (f"{np.degrees(np.arccos(np.clip(span.cosine, -1, 1))):.0f}°" for span in result.spans)
+    left, right = (_angle(span.cosine) for span in result.spans)
     answer = f"{' and '.join(result.spans[0].along)} stand at {left}, against {right} on the right."
     return Table(("panel", "concept", "x", "y"), rows), sentence, answer

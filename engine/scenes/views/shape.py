@@ -10,6 +10,7 @@ import numpy as np
 from ..labels import shortened
 from ..marks import separated, span, xy
 from ..scene import Axis, Button, Key, Label, Lines, Mark, Panel, Pick, Points, Row, Scene, Strip, Table
+from ..token_plot import concept_keys
 
 if TYPE_CHECKING:
     from ...measures.shapes.shape import Shape
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 _MOST_JOINED = 60
 _MOST_TIED = 150
 _RAMP = ("#0072b2", "#009e73", "#e69f00")
-_MOST_KEYS = 12
 _HELPS = {
     "effect": "For a line or a circle, the rank correlation of the distances with the steps along the list. For a "
     "value, the share of its variance that is predicted for held-out examples (R²).",
@@ -75,7 +75,7 @@ def _rows(shape: "Shape") -> Iterator[Row]:
 
 def _branch_keys(shape: "Shape") -> list[Key]:
     branches = dict.fromkeys(shape.branches[id] for id in dict.fromkeys(shape.words.concepts))
-    return [Key(branch.name, branch.colour) for branch in branches] if 1 < len(branches) <= _MOST_KEYS else []
+    return concept_keys(list(branches)) if len(branches) > 1 else []
 
 
 def _spread_first(positions: np.ndarray) -> np.ndarray:
@@ -92,7 +92,7 @@ def _spread_first(positions: np.ndarray) -> np.ndarray:
 def _points(
     shape: "Shape", positions: np.ndarray, texts: Sequence[str], concepts: Sequence[str], colours: Sequence[str] = ()
 ) -> Points:
-    """Coloured by child, unless `colours` has one for each."""
+    """The examples as named points: coloured by child, unless `colours` has one for each."""
     mixed = np.argsort([zlib.crc32(text.encode()) for text in texts])  # or every name shown would start with an A
     order = mixed[_spread_first(positions[mixed])].tolist()
     size, opacity = (8, 1.0) if len(order) <= 60 else (6, 0.85) if len(order) <= 600 else (3.5, 0.6)
@@ -104,7 +104,7 @@ def _points(
 
 
 def _joined(shape: "Shape", positions: np.ndarray, closed: bool) -> list[Mark]:
-    """A dashed step passes over a word that is left out."""
+    """The path through the positions in their order. A dashed step passes over a word that is left out."""
     places = np.append(shape.path.places, shape.path.places[0] + shape.path.listed)
     steps = np.stack([positions, np.roll(positions, -1, axis=0)], axis=1)[: None if closed else -1]
     gaps = np.diff(places)[: len(steps)] > 1
@@ -133,7 +133,7 @@ def _on_own_axes(shape: "Shape", title: str, marks: Sequence[Mark]) -> Panel:
 
 
 def _words(shape: "Shape") -> tuple[list[Panel], list[Key]]:
-    """A short order is drawn as a path, and a long one as a ramp of colour. The control shuffles whichever it is."""
+    """The words, and a control with their order shuffled. A short order is a path, and a long one a colour ramp."""
     words, path, count = shape.words, shape.path, shape.picture.dimensions
     stops, by_child = path.positions[:, :count], [shape.branches[id].colour for id in words.concepts]
     joined = shape.order is not None and len(stops) <= _MOST_JOINED
@@ -178,7 +178,8 @@ def _predictions(shape: "Shape", name: str) -> tuple[list[Panel], list[Key]]:
     )
     panels = []
     for heading, given, true, predicted in sides:
-        marks: list[Mark] = [Lines(xy(reach, reach), "muted", 1, True), _points(shape, xy(true, predicted), *value[:2])]
+        points = _points(shape, xy(true, predicted), value.texts, value.concepts)
+        marks: list[Mark] = [Lines(xy(reach, reach), "muted", 1, dashed=True), points]
         panels.append(Panel(heading, marks, reach * 2, Axis(given), Axis(f"predicted {title}"), link="values"))
     return panels, [Key("a perfect prediction", "muted", "dashed")]
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,9 +52,14 @@ def draw(result: "Steering") -> Scene:
 
 def passages(result: "Steering") -> list[list[Passage]]:
     """A row for each prompt."""
-    cells = [_passage(result, text) for text in result.continuations]
-    width = 1 + [text.run for text in result.continuations].index("prompted")
-    return [cells[start : start + width] for start in range(0, len(cells), width)]
+    return [[_passage(result, text) for text in texts] for texts in _by_prompt(result)]
+
+
+def _by_prompt(result: "Steering") -> list[Sequence["Continuation"]]:
+    """Each prompt's texts, which end with the plain request's. A prompt that is given twice has two rows."""
+    texts = result.continuations
+    width = 1 + [text.run for text in texts].index("prompted")
+    return [texts[start : start + width] for start in range(0, len(texts), width)]
 
 
 def _passage(result: "Steering", written: "Continuation") -> Passage:
@@ -88,8 +92,8 @@ def _table(result: "Steering") -> Table:
         rows.append(Row(("KL", "neutral text", None, *(outcome.kl for outcome in outcomes))))
         concepts = zip((result.toward, result.away, *result.siblings), *(outcome.changes for outcome in outcomes))
         rows += [Row(("logit change", concept.name, 0.0, *changes)) for concept, *changes in concepts]
-    for prompt, texts in groupby(result.continuations, lambda text: text.prompt):
-        by_run = {(text.run, text.strength): text.text for text in texts}
+    for texts in _by_prompt(result):
+        prompt, by_run = texts[0].prompt, {(text.run, text.strength): text.text for text in texts}
         main = [text for (run, strength), text in by_run.items() if run != "steered" or strength == result.strength]
         rows.append(Row(("continuation", prompt, *main)))
         others = [

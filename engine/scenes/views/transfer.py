@@ -37,14 +37,7 @@ def draw(result: "Transfer") -> Scene:
         _strips(f"{result.target}: not fitted", shown.there, (shown.counterpart, shown.rivals[1]), shown, limits),
     ]
     panels[0] = replace(panels[0], x=Axis())
-    rows = [
-        Row(
-            (each.concept.name, each.counterpart, Badge(each.verdict, _TONES[each.verdict]), each.here.auc, each.effect,
-             each.accuracy, each.bag_of_words, each.p),
-            Pick("option", "concept", each.concept.id),
-        )
-        for each in result.concepts
-    ]  # fmt: skip
+    rows = list(map(_row, result.concepts))
     table = Table(tuple(_COLUMNS), rows, len(rows) > 1, rows[0].pick, _COLUMNS)
     answer = {
         "transfers": f"The direction of “{shown.concept.name}” holds on the other list",
@@ -54,6 +47,13 @@ def draw(result: "Transfer") -> Scene:
     tone = "caution" if shown.surface else _TONES[shown.verdict]
     answer += ", but so does a bag of words." if shown.surface else "."
     return Scene(panels, _sentence(result, shown), table, columns=1, answer=answer, tone=tone)
+
+
+def _row(scored: "Transferred") -> Row:
+    names = scored.concept.name, scored.counterpart
+    numbers = scored.here.auc, scored.effect, scored.accuracy, scored.bag_of_words, scored.p
+    verdict = Badge(scored.verdict, _TONES[scored.verdict])
+    return Row((*names, verdict, *numbers), Pick("option", "concept", scored.concept.id))
 
 
 def _strips(

@@ -15,7 +15,7 @@ from ..scene import Axis, Key, Label, Mark, Panel, Pick, Points, Row, Scene, Str
 _TOKENS, _PROMPT_LETTERS = 4, 26
 _TONES = {"used": "good", "not-shown": "caution", "no-behaviour": "neutral", None: "neutral"}
 _LOWEST, _HIGHEST = -0.5, 1.8
-"""An interval may reach further. It is cut there, or it would flatten the curves."""
+"""Where an interval is cut off, since a longer one would flatten the curves."""
 
 
 def draw(use: Use) -> Scene:
@@ -50,7 +50,7 @@ def _over_the_layers(use: Use) -> Scene:
 
 
 def _scores(use: Use) -> Panel:
-    """With no gap there are no curves. What can be shown is that the two concepts' scores mingle."""
+    """The two concepts' scores, which mingle. It stands in for the curves, which need a gap."""
     axis, heights = named_rows(list(map(shortened, use.concepts)))
     marks: list[Mark] = []
     for side, (labels, scores) in enumerate(zip(use.setup.held_out, use.behaviour.scores)):

@@ -63,7 +63,7 @@ def _tone(outcome: Outcome) -> str:
 
 
 def _significance(outcome: Outcome) -> str:
-    """A test that is significant can still fail, and then says why."""
+    """A test's p or q in words, or why it fails although it is significant."""
     name, value = ("p", outcome.p) if outcome.q is None else ("q", outcome.q)
     if not outcome.passed and value <= LEVEL:
         return "has a twin" if outcome.rival else "too weak"
@@ -115,10 +115,10 @@ def _forest(result: "Verdicts", rows: Sequence["Judged"], name: str, named: bool
     selected = y[[row.id == result.selection for row in rows]]
     marks.insert(0, boxes(*limits[:2], selected - 0.5, selected + 0.5, "grid", 0.4))
     for tone in ("good", "muted", "bad"):
-        own = [at for at, row in enumerate(rows) if name in row.tests and _tone(row.tests[name]) == tone]
-        labels = [f"{rows[at].name}: {values[at]:z.2f}, {_significance(rows[at].tests[name])}" for at in own]
-        picks = [Pick("select", rows[at].id) for at in own]
-        marks.append(Points(xy(values[own], y[own]), tone, 8 if roomy else 4, tone != "good", 1, labels, picks))
+        places = [place for place, row in enumerate(rows) if name in row.tests and _tone(row.tests[name]) == tone]
+        labels = [f"{rows[at].name}: {values[at]:z.2f}, {_significance(rows[at].tests[name])}" for at in places]
+        picks = [Pick("select", rows[place].id) for place in places]
+        marks.append(Points(xy(values[places], y[places]), tone, 8 if roomy else 4, tone != "good", 1, labels, picks))
     return Panel(test.title, marks, limits, axis, names if named else Axis(ticks=()))
 
 

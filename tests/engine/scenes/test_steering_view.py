@@ -66,6 +66,13 @@ def test_the_texts_stand_side_by_side_with_their_words_marked():
     assert Pick("option", "layer", "4") in [button.does for button in scene.buttons]
 
 
+def test_a_prompt_that_is_given_twice_exports_both_of_its_texts():
+    once = result()
+    again = tuple(replace(text, text=" calm", marks=()) for text in once.continuations)
+    rows = draw(replace(once, continuations=once.continuations + again)).table.rows
+    assert [row.cells[3] for row in rows if row.cells[0] == "continuation"] == [" glee\n\n\nnow", " calm"]
+
+
 def test_a_text_that_is_still_to_come_says_why():
     waiting = replace(result(), layer=None, alpha=None, report=None, search=Search(TRIED[:1], None, 0.35))
     scene = draw(replace(waiting, continuations=tuple(replace(t, text="", marks=()) for t in waiting.continuations)))

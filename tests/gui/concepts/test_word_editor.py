@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from conceptlens.engine import Concept, Hierarchy, Project
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.concepts.examples import Example
-from conceptlens.gui.concepts.tree_model import WORDS_TYPE, dragged
+from conceptlens.gui.concepts.dragging import WORDS_TYPE, dragged
 from conceptlens.gui.concepts.word_model import BETTER, FIT, GROUP, TOKENS, VALUES, WORD
 from conceptlens.gui.concepts.word_pasting import pasted_entries
 
@@ -99,10 +99,19 @@ def test_values_are_typed_pasted_cleared_and_renamed(qtbot, window, answer):
     editor.paste()
     assert values() == [0.5, 7, None, -9]
     qtbot.keyClick(table, Qt.Key.Key_Delete)
-    editor._replace_value("size", "length")
+    editor.columns.replace_value("size", "length")
     assert values("length") == [0.5, None, None, -9] and editor.words.value_names == ["length"]
     window.settle()
     assert not table.isColumnHidden(FIT) and not table.horizontalScrollBar().maximum()
+
+
+def test_copy_takes_the_selected_words_and_otherwise_leaves_the_clipboard(window):
+    window.document.select("fish")
+    window.words.table.select_rows([0, 1])
+    window.words.copy()
+    window.words.table.select_rows([])
+    window.words.copy()
+    assert QApplication.clipboard().text().splitlines() == list(words_of(window)[:2])
 
 
 def test_find_and_the_selection_show_in_the_shape_view_and_a_click_there_selects(window):
