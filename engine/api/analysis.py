@@ -45,9 +45,9 @@ def sweep(
     layers: Sequence[str | int] = (), shared_words: bool = True, device: str = "auto", scheduler: str | None = None,
     figures: Sequence[Figure] = (), force: bool = False, task: Task | None = None,
 ) -> SweepReport:  # fmt: skip
-    """What is not given is the project's own. Run it again to resume, to retry what failed, or to add to it.
+    """Analyse each project in each model, revision and layer, and measure the views of `figures` there.
 
-    The views of `figures` are measured in each space too.
+    What is not given is the project's own. Run it again to resume, to retry what failed, or to add to it.
     """
     groups: dict[str, list[Job]] = {}
     work = shared_session, tuple(figures), measure_view

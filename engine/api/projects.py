@@ -22,7 +22,7 @@ Source = Project | str | Path | Mapping[str, Any]
 
 
 def open_project(source: Source, choices: Choices | None = None, **settings: Any) -> Project:
-    """Keywords replace the project's settings, as in `model="openai-community/gpt2"`."""
+    """The project that `source` names. Keywords replace its settings, as in `model="openai-community/gpt2"`."""
     if not isinstance(source, Project):
         choices = choices or Choices()
         choices = replace(choices, examples=settings.get("examples", choices.examples))

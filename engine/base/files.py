@@ -92,6 +92,6 @@ def read_text(path: Path) -> str:
 
 
 def fingerprint(paths: list[Path]) -> str:
-    """Changes whenever a file does. The change time catches a copy that keeps the modification time."""
+    """A digest that changes whenever a file does. The change time catches a copy that keeps the modification time."""
     stats = [(path.name, path.stat()) for path in sorted(paths) if path.is_file()]
     return digest([(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats])

@@ -14,14 +14,14 @@ from .files import replacing
 
 @contextmanager
 def reading_hdf5(path: Path) -> Iterator[h5py.File]:
-    """Through a Python file, which takes no lock and so works beside any other reader."""
+    """Open to read, through a Python file, which takes no lock and so works beside any other reader."""
     with path.open("rb") as raw, h5py.File(raw, "r") as file:
         yield file
 
 
 @contextmanager
 def writing_hdf5(path: Path, flush: bool = True) -> Iterator[h5py.File]:
-    """Through a Python file, so that a full disk is a plain OSError. Datasets are aligned for mapping."""
+    """Open to write, through a Python file, so a full disk is a plain OSError. Datasets are aligned for mapping."""
     with explaining_os_errors(f"write {path}"):
         _refuse_if_held(path)
     with (
@@ -42,7 +42,7 @@ def _refuse_if_held(path: Path) -> None:
 
 
 def put(group: h5py.Group, name: str, values: Any, description: str, kind: Any = float) -> None:
-    """A missing number is NaN, and a missing text is empty."""
+    """Write a dataset with its description. A missing number is NaN, and a missing text is empty."""
     if kind is str:
         cleaned = [(text or "").replace("\0", "") for text in values] if isinstance(values, list) else values
         dataset = group.create_dataset(name, data=np.array(cleaned, dtype=object), dtype=h5py.string_dtype())

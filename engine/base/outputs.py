@@ -55,7 +55,7 @@ def _receipt(path: Path) -> Path:
 
 
 def holds_project(path: Path) -> bool:
-    """By its mark alone, so that a project with a typing mistake in it is safe too."""
+    """Whether the file is a project, by its mark alone, so that one with a typing mistake in it is safe too."""
     with suppress(InputError):
         return path.resolve().suffix.lower() == ".json" and bool(re.search(r'"format"\s*:\s*"?\d', read_text(path)))
     return False

@@ -50,7 +50,7 @@ def _checked_name(name: str) -> str:
 
 
 def add_concept(hierarchy: Hierarchy, name: str, parent: str | None) -> Hierarchy:
-    """The new concept is the last of `concepts`."""
+    """Add an empty concept under `parent`. It is the last of `concepts`."""
     name = _checked_name(name)
     return Hierarchy([*hierarchy, Concept(unused_id(name, hierarchy.__contains__), name, (parent,) if parent else ())])
 
@@ -128,12 +128,12 @@ def merge(hierarchy: Hierarchy, ids: Sequence[str]) -> Hierarchy:
 
 
 def add_words(hierarchy: Hierarchy, id: str, words: Iterable[str | Example], suggested: bool = False) -> Hierarchy:
-    """`suggested` says that the model proposed this edit, which makes the verdict exploratory."""
+    """Add words to a concept. `suggested` says that the model proposed them, which makes its verdict exploratory."""
     return _changed(hierarchy, {id}, lambda c: _with_examples(c, [*_entries(c), *cleaned(words)], suggested))
 
 
 def remove_words(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], suggested: bool = False) -> Hierarchy:
-    """Each entry is (concept, word)."""
+    """Remove each (concept, word)."""
     unwanted = set(entries)
 
     def trimmed(concept: Concept) -> Concept:
@@ -205,7 +205,7 @@ def set_group(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], group:
 
 
 def set_value(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], name: str, value: float | None) -> Hierarchy:
-    """None removes it."""
+    """Give each (concept, word) this named number. None removes it."""
 
     def valued(old: Example) -> list[Example]:
         others = [pair for pair in old.values if pair[0] != clean_text(name)]

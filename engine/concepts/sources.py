@@ -8,8 +8,10 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.files import read_bytes, read_text, user_path
 from ..base.shipped import EXAMPLES, RESOURCES
+from .edits import graft
+from .hierarchy import Concept, Hierarchy
 from .importers.cut import cut
-from .importers.draft import Choices, Draft, Imported
+from .importers.draft import Choices, Imported
 from .importers.reading import read_file
 from .project import Project, is_project, project_from_data
 from .wordnet import ROOT_NAMES, wordnet
@@ -23,10 +25,12 @@ def example_names() -> list[str]:
 
 
 def wordnet_project(part: str, synsets: list[str]) -> Project:
-    draft = Draft(f"WordNet {ROOT_NAMES[part]}")
-    draft.include(wordnet().whole(synsets))
+    """A project of these synsets. WordNet's words are clean already, so they skip the importers' cleaning."""
+    name, hierarchy = f"WordNet {ROOT_NAMES[part]}", wordnet().whole(synsets)
+    if len(hierarchy.roots) > 1:
+        hierarchy = graft(Hierarchy([Concept(name, name)]), hierarchy, name)
     credit = "WordNet 3.0 (Princeton University): synsets with more than 50 tokens, only children merged."
-    return replace(draft.finish().project, description=credit)
+    return Project(name, hierarchy, description=credit)
 
 
 def load(source: str | Path, choices: Choices | None = None) -> Imported:

@@ -30,14 +30,14 @@ def _text_reading(project: Project) -> str:
 
 
 def methods_paragraph(analysis: "Analysis", measured: Sequence[Measured] = ()) -> str:
-    """Names only the tests that gave an outcome, and adds the `method` of each measured result that has one."""
+    """The method as a paragraph: the tests that gave an outcome, and the `method` of each measured result."""
     project, space = analysis.project, analysis.space
     settings = project.settings
     model = f"{space.model} (revision {space.revision})" if space.revision else space.model
     found = len(analysis.matches) - analysis.left_out
     examples = "texts" if project.reads_texts else "words"
+    source = f"the hidden states of {model} at layer {space.layer} of {space.layers}, in {space.width:,} dimensions"
     if project.reads_texts:
-        source = f"the hidden states of {model} at layer {space.layer} of {space.layers}, in {space.width:,} dimensions"
         words, covariance = f"Each text was represented by {_text_reading(project)}", ""
     elif space.layer is None:
         source = f"the unembedding of {model}, {space.rows:,} tokens in {space.width:,} dimensions"
@@ -49,7 +49,6 @@ def methods_paragraph(analysis: "Analysis", measured: Sequence[Measured] = ()) -
         words = f"Each word stood for its word-initial single tokens, {forms}"
         covariance = "the vocabulary's covariance"
     else:
-        source = f"the hidden states of {model} at layer {space.layer} of {space.layers}, in {space.width:,} dimensions"
         pooling = "the state of its last token" if settings.pooling == "last" else "the mean state of its tokens"
         words = f"Each word was represented by {pooling} in the template “{settings.template}”"
         covariance = (

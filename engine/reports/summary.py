@@ -71,7 +71,7 @@ def _edge(edge: EdgeResult) -> dict[str, Any]:
 
 
 def to_json(analysis: Analysis, measured: Sequence[Measured] = ()) -> dict[str, Any]:
-    """What does not apply is None, never NaN."""
+    """The analysis in JSON's own types. What does not apply is None, never NaN."""
     return {
         "project": analysis.project.name,
         "space": asdict(analysis.space),

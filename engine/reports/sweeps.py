@@ -127,7 +127,7 @@ def _analyse(job: Job, task: Task) -> bytes:
 
 
 def _measured(job: Job, layer: int | None, opener: Opener, task: Task) -> Iterator[Measured]:
-    """A view with nothing to show in this space is reported, and does not cost the job its other results."""
+    """The job's views in one space. One with nothing to show is reported, and does not cost the job the others."""
     for figure in job.figures:
         try:
             yield job.measure_view(Study(job.project.with_settings(layer=layer), opener, task, job.only), figure)
@@ -139,7 +139,7 @@ def _measured(job: Job, layer: int | None, opener: Opener, task: Task) -> Iterat
 def run_sweep(
     groups: Sequence[Sequence[Job]], out: str | Path, shared_words: bool, scheduler: str | None, force: bool, task: Task
 ) -> SweepReport:
-    """Each group holds one project's jobs. Finished jobs wait in a folder beside `out` until the sweep ends."""
+    """Run the jobs, a group for each project. Finished ones wait in a folder beside `out` until the sweep ends."""
     path, table, earlier = _outputs([job for group in groups for job in group], out, force)
     parts, failures, used = path.with_name(f"{path.name}.parts"), list[str](), list[Path]()
 
@@ -153,7 +153,7 @@ def run_sweep(
         return {job: file for job, file in files.items() if file.exists()}
 
     def on_shared_words(group: Sequence[Job]) -> Iterator[Job]:
-        """An earlier job that stays in the file has a say in the words too."""
+        """The jobs, held to the words that they share with each other and with the file's earlier jobs."""
         lists = [frozenset(json.loads(found[job].read_bytes())) for job in group if job in found]
         titles = {job.title for job in group if job in found}
         staying = (old for old in earlier.values() if old.subject == group[0].subject and old.title not in titles)

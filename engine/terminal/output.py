@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from ..base.task import Progress, Task
@@ -49,17 +50,18 @@ def shown_task() -> Iterator[Task]:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Never cut to fit: a wide table wraps in the terminal instead."""
-    from rich.console import Console
-    from rich.table import Table
+    """Print aligned columns. They are never cut to fit: a wide table wraps in the terminal instead."""
+    from rich.cells import cell_len
+    from rich.control import strip_control_codes
 
-    def text(value: object) -> str:
-        return "" if value is None else f"{value:z.3f}" if isinstance(value, float) else str(value)
+    def lines_of(value: object) -> list[str]:
+        text = "" if value is None else f"{value:z.3f}" if isinstance(value, float) else str(value)
+        return strip_control_codes(text).expandtabs().split("\n")
 
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(text, row))
-    Console(markup=False, emoji=False, highlight=False, width=10_000).print(table)
+    lines = [line for row in (columns, *rows) for line in zip_longest(*map(lines_of, row), fillvalue="")]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    for line in lines:
+        print("  ".join(text + " " * (width - cell_len(text)) for text, width in zip(line, widths)))
 
 
 def _test(outcome: "Outcome | None") -> str | None:

@@ -190,9 +190,6 @@ class Draft:
         if entries := tuple(entries):
             self.left_out.append(LeftOut(reason, entries))
 
-    def include(self, hierarchy: Hierarchy) -> None:
-        self.nodes |= {c.id: _Node(c.name, dict.fromkeys(c.parents), list(c.words)) for c in hierarchy}
-
     def finish(self) -> Imported:
         nodes = self.nodes
         tops = [node for node in nodes.values() if not node.parents]

@@ -67,26 +67,23 @@ def _as_json(shape: "Shape") -> dict[str, Any]:
 def run(flags: Namespace) -> None:
     project = project_from(flags)
     from ...api.shapes import shape_figure
-    from ...figures import draw_figure
     from ...measures.shapes.ends import fitted_direction
     from ...measures.shapes.wording import report
-    from ...reports.results import save_results
     from ...session import Session
     from ...views import measure_view
+    from ..saving import save_view
 
     out = flags.out and _out_path(project, flags)
     figure = shape_figure(flags.concept, flags.value, flags.log)
     with output.shown_task() as task:
         session = Session(flags.device)
         measured = session.run(lambda: measure_view(session.study(project, task), figure), task)
-        shape, suffix = measured.result, out and out.suffix.lower()
-        if suffix in _RESULTS:
-            save_results(session.analyse(project, task), out, task, force=flags.force, measured=[measured])
-        elif suffix in _FIGURES:
-            draw_figure(session, project, figure, out, task, flags.force)
-        elif suffix == _DIRECTION:
+        shape = measured.result
+        if out and out.suffix.lower() == _DIRECTION:
             study = session.study(project, task)
             fitted_direction(study, shape.concept.id, flags.value[0], flags.log).save(out, flags.force)
+        elif out:
+            save_view(session, project, figure, out, task, flags.force, measured)
     if flags.json:
         output.print_json(_as_json(shape))
     else:

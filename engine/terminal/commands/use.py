@@ -3,7 +3,6 @@
 import csv
 import io
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.registry import SOURCES
@@ -15,8 +14,6 @@ from .. import output
 from ..flags import add_json, add_list, add_out
 from ..reading import add_file, project_from
 from .directions import add_behaviour, add_inputs, inputs_from
-
-_RESULTS = (".h5", ".hdf5", ".json")
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -56,10 +53,10 @@ def run(flags: Namespace) -> None:
     if len(flags.concepts) != 2:
         raise InputError("Name two concepts, as in --concepts mammal,bird.")
     from ...api.use import use
-    from ...figures import draw_figure, figure_path, measure_views
+    from ...figures import figure_path
     from ...reports.numbers import plain
-    from ...reports.results import save_results
     from ...session import shared_session
+    from ..saving import save_view
 
     figure, session = _figure(flags), shared_session(flags.device)
     out = flags.out and figure_path(project, figure, flags.out, flags.force)
@@ -70,11 +67,8 @@ def run(flags: Namespace) -> None:
         )  # fmt: skip
         if flags.show is not None and not 0 <= flags.show < result.depth:
             output.warn(f"The swaps are at layers 0 to {result.depth - 1}, so the best layer's examples are shown.")
-        if out and Path(out).suffix.lower() in _RESULTS:
-            measured = measure_views(session, project, [figure], task)
-            save_results(session.analyse(project, task), out, task, force=flags.force, measured=measured)
-        elif out:
-            draw_figure(session, project, figure, out, task, flags.force)
+        if out:
+            save_view(session, project, figure, out, task, flags.force)
     if flags.json:
         output.print_json(plain(result))
         return
