@@ -1,6 +1,5 @@
 """Slow views beside another checkout's: `against_release.py FOLDER`, where FOLDER is named conceptlens."""
 
-import json
 import sys
 import tempfile
 from functools import partial
@@ -9,7 +8,6 @@ from pathlib import Path
 from harness import HERE, best_of, process, synthetic_project, usual_words
 
 from conceptlens.engine import Figure, plot
-from conceptlens.engine.session import shared_session
 
 WORK = {
     "Simplex with the control's draws, 131 concepts": ("simplex", 10),
@@ -18,31 +16,22 @@ WORK = {
 }
 
 
-def times() -> dict[str, float]:
-    """With the disk's cache full, and nothing in memory."""
-    words, found = usual_words(), {}
-    for name, (view, families) in WORK.items():
-        runs = []
-        for _ in range(4):
-            shared_session.cache_clear()
-            runs.append(best_of(1, partial(plot, synthetic_project(words, families, 12, 36), Figure(view=view))))
-        found[name] = min(runs[1:])
-    return found
+def seconds(checkout: Path, cache: str, view: str, families: int) -> float:
+    """In a new process, after its imports. The first of three runs only fills the disk's cache."""
+    environment = {"PYTHONPATH": str(checkout.resolve().parent), "CONCEPTLENS_CACHE": cache}
+    return min([float(process(__file__, view, families, environment=environment).output) for _ in range(3)][1:])
 
 
 def main(other: Path) -> None:
-    with tempfile.TemporaryDirectory() as caches:
-        theirs, ours = (
-            json.loads(
-                process(
-                    __file__, environment={"PYTHONPATH": str(root.parent), "CONCEPTLENS_CACHE": f"{caches}/{side}"}
-                ).output
-            )
-            for side, root in enumerate((other.resolve(), HERE.parent.resolve()))
-        )
-    for name in WORK:
-        print(f"{name}: {ours[name]:.2f} s against {theirs[name]:.2f} s; {theirs[name] / ours[name]:.1f}x")
+    with tempfile.TemporaryDirectory() as their_cache, tempfile.TemporaryDirectory() as our_cache:
+        for name, work in WORK.items():
+            theirs, ours = seconds(other, their_cache, *work), seconds(HERE.parent, our_cache, *work)
+            print(f"{name}: {ours:.2f} s against {theirs:.2f} s; {theirs / ours:.1f}x", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if sys.argv[1:] else print(json.dumps(times()))
+    if len(sys.argv) == 2:
+        main(Path(sys.argv[1]))
+    else:
+        project = synthetic_project(usual_words(), int(sys.argv[2]), 12, 36)
+        print(best_of(1, partial(plot, project, Figure(view=sys.argv[1]))))
