@@ -10,16 +10,18 @@ from harness import HERE, best_of, process, synthetic_project, usual_words
 from conceptlens.engine import Figure, plot
 
 WORK = {
-    "Simplex with the control's draws, 131 concepts": ("simplex", 10),
-    "Orthogonality with them, 131 concepts": ("orthogonality", 10),
-    "Compare on nine layers, 13 concepts": ("compare", 1),
+    "Simplex, 131 concepts": ("simplex", 10, "all"),
+    "its 199 draws of the control": ("simplex", 10, "draws"),
+    "Orthogonality, 131 concepts": ("orthogonality", 10, "all"),
+    "its draws of the control": ("orthogonality", 10, "draws"),
+    "Compare on nine layers, 13 concepts": ("compare", 1, "all"),
 }
 
 
-def seconds(checkout: Path, cache: str, view: str, families: int) -> float:
+def seconds(checkout: Path, cache: str, view: str, families: int, part: str) -> float:
     """In a new process, after its imports. The first of three runs only fills the disk's cache."""
     environment = {"PYTHONPATH": str(checkout.resolve().parent), "CONCEPTLENS_CACHE": cache}
-    return min([float(process(__file__, view, families, environment=environment).output) for _ in range(3)][1:])
+    return min([float(process(__file__, view, families, part, environment=environment).output) for _ in range(3)][1:])
 
 
 def main(other: Path) -> None:
@@ -34,4 +36,6 @@ if __name__ == "__main__":
         main(Path(sys.argv[1]))
     else:
         project = synthetic_project(usual_words(), int(sys.argv[2]), 12, 36)
+        if sys.argv[3] == "draws":
+            plot(project, Figure(view="opposites"))  # opens the space and fits the concepts, with one draw
         print(best_of(1, partial(plot, project, Figure(view=sys.argv[1]))))

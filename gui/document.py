@@ -191,8 +191,6 @@ class Document(QObject):
             self.select(pick.key)
         elif pick.action == "word":
             self.word_picked.emit(pick.key, pick.value)
-        elif pick.action == "view":
-            self.show_view(pick.key)
         elif pick.action == "export":
             self.export_wanted.emit(pick.key, pick.value)
         elif pick.action == "option":

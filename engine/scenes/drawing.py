@@ -8,7 +8,7 @@ import numpy as np
 
 from ..concepts.figures import Limits
 from .depth import Depth, floor
-from .labels import LINE_HEIGHT, Room, shortened, text_width
+from .labels import LINE_HEIGHT, Room, short_number, shortened, text_width
 from .marks import boxes
 from .scene import Arrow, Cloud, Face, Heatmap, Label, Lines, Panel, Points, Stripes
 from .theme import Rgba, Theme
@@ -122,9 +122,9 @@ def _point_labels(
     drawing: Drawing, labels: list[Label], mark: Points, flat: np.ndarray, viewport: Viewport, theme: Theme
 ) -> list[Label]:
     """Ring the points that stand out, add the labels that must show, and return those that may."""
-    ringed = list(mark.highlighted)
+    ringed = []
     if mark.named and any(viewport.sought):
-        ringed += [index for index, text in enumerate(mark.labels) if viewport.sought.matches(text)]
+        ringed = [index for index, text in enumerate(mark.labels) if viewport.sought.matches(text)]
     if ringed:
         drawing.dots.append(Dots(flat[ringed], theme.rgba("ink"), mark.size + 7, True, 2))
     if not mark.labels:
@@ -170,7 +170,7 @@ def _draw_heatmap(drawing: Drawing, mark: Heatmap, viewport: Viewport, theme: Th
     if viewport.scale[0] >= text_width("●" if mark.signs else "−.00") and viewport.scale[1] >= LINE_HEIGHT - 3:
         for (row, column), value in np.ndenumerate(seen):
             place = down[row], across[column]
-            number = f"{mark.values[place]:.2f}".replace("0.", ".").replace("-", "−") if np.isfinite(value) else ""
+            number = short_number(mark.values[place]) if np.isfinite(value) else ""
             colour = theme.rgba("ground" if abs(value) > 0.6 and not mark.signs else "ink")
             text = mark.signs[place[0]][place[1]] if mark.signs else number
             drawing.texts.append(Text(np.array([place[1], -place[0]]), text, colour))

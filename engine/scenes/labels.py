@@ -1,5 +1,6 @@
 """Placing text so that it neither collides nor leaves the panel. Everything here is in pixels."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -32,6 +33,11 @@ def _other_width(letter: str) -> float:
 
 def signed(value: float, digits: int = 2) -> str:
     return f"{value:+z.{digits}f}".replace("-", "−") if np.isfinite(value) else "undefined"
+
+
+def short_number(value: float) -> str:
+    """To two decimals, without a leading zero."""
+    return re.sub(r"(?<!\d)0\.", ".", f"{value:z.2f}").replace("-", "−")
 
 
 def shortened(text: str, most: int = 24) -> str:

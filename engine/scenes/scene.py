@@ -1,6 +1,6 @@
 """A view as plain data: linked panels of marks, a sentence, and a table of the numbers.
 
-A colour is `#rrggbb`, or a role that the theme fills in: ink, muted, grid, good, bad, caution, neutral.
+A colour is `#rrggbb`, or a role that the theme fills in: ink, muted, grid, accent, good, bad, caution, neutral.
 Positions are n × 2, or n × 3 in a spatial panel. Sizes are in pixels of a 12-pixel font.
 """
 
@@ -19,11 +19,11 @@ class Pick(NamedTuple):
     """What a click does.
 
     `select` the concept `key`; show the `word` `value` of the concept `key` in the editor; set the `option` `key` to
-    `value`; open the `space` whose settings `value` holds as JSON, in the view `key` or else in Verdicts; show
-    the `view` `key`; or `export` the kind `key`.
+    `value`; open the `space` whose settings `value` holds as JSON, in the view `key` or else in Verdicts;
+    or `export` the kind `key`.
     """
 
-    action: Literal["select", "word", "option", "space", "view", "export"]
+    action: Literal["select", "word", "option", "space", "export"]
     key: str
     value: str = ""
 
@@ -36,7 +36,7 @@ class Edit(NamedTuple):
 
 
 class Button(NamedTuple):
-    """It stands under the answer, or in a table's cell. An exported figure leaves it out."""
+    """It stands under the answer. An exported figure leaves it out."""
 
     text: str
     does: Pick | Edit
@@ -69,8 +69,6 @@ class Points:
     """Longer texts to show under the pointer, in place of the labels."""
     colours: Sequence[str] = ()
     """One a point, in place of `colour`."""
-    highlighted: Sequence[int] = ()
-    """Points that are ringed, and always named."""
 
 
 @dataclass(frozen=True)
@@ -243,7 +241,7 @@ class Strip:
     help: str = ""
 
 
-Cell = str | int | float | Badge | Strip | Button | None
+Cell = str | int | float | Badge | Strip | None
 
 
 class Row(NamedTuple):
@@ -273,7 +271,7 @@ class Table:
                 if names:
                     yield from (cell.numbers[name] if isinstance(cell, Strip) else None for name in names)
                 else:
-                    yield cell.text if isinstance(cell, Badge | Button) else cell
+                    yield cell.text if isinstance(cell, Badge) else cell
 
         columns = [f"{column} {name}".strip() for column, names in zip(self.columns, parts) for name in names or [""]]
         return columns, [list(values(row)) for row in self.rows]

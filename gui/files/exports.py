@@ -80,7 +80,7 @@ class Exports(QObject):
         if kind == "value":
             self.value_direction(value)
         else:
-            {"figure": self.figure, "numbers": self.numbers, "results": self.results}.get(kind, self.direction)()
+            self.direction()
 
     def _name(self) -> str:
         return self._document.figure.name or f"{self._document.project.name} {self._document.figure.view}"

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QTableView
 
-from ...engine.scenes.scene import Badge, Button, Cell, Row, Strip, Table
+from ...engine.scenes.scene import Badge, Cell, Row, Strip, Table
 from ...engine.scenes.theme import Theme
 from ..document import Document
 from ..widgets.style import theme, tip
@@ -24,7 +24,7 @@ _MOST_LINES = 3
 def _text(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:z.3f}".replace("-", "−") if math.isfinite(cell) else ""
-    return cell.text if isinstance(cell, Badge | Strip | Button) else "" if cell is None else str(cell)
+    return cell.text if isinstance(cell, Badge | Strip) else "" if cell is None else str(cell)
 
 
 def _has_plot(cell: Cell) -> bool:
@@ -33,7 +33,7 @@ def _has_plot(cell: Cell) -> bool:
 
 def _rank(cell: Cell) -> tuple[int, Any]:
     value = next(iter(cell.numbers.values())) if isinstance(cell, Strip) else cell
-    return (0, value) if isinstance(value, int | float) else (1, _text(value).casefold())
+    return (0, value) if isinstance(value, int | float) and not math.isnan(value) else (1, _text(value).casefold())
 
 
 class _Model(QAbstractTableModel):
@@ -75,11 +75,7 @@ class _Model(QAbstractTableModel):
         if role == Role.DisplayRole:
             return _text(cell)
         legend = "\nThe mark is the observed value, and the grey is what chance gives."
-        return (
-            tip(cell.help)
-            if isinstance(cell, Button | Strip) and cell.help
-            else tip(_text(cell) + legend * _has_plot(cell))
-        )
+        return tip(cell.help) if isinstance(cell, Strip) and cell.help else tip(_text(cell) + legend * _has_plot(cell))
 
 
 @lru_cache(maxsize=256)
@@ -110,15 +106,11 @@ class _CellDelegate(TextDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell = self._model.rows[index.row()].cells[index.column()]
-        tone = cell.colour if isinstance(cell, Badge | Strip) else "accent" if isinstance(cell, Button) else "ink"
+        tone = cell.colour if isinstance(cell, Badge | Strip) else "ink"
         self.paint_text(painter, option, _text(cell), tone, (_PLOT_WIDTH + 8) * _has_plot(cell), self.lines)
         area = QRect(option.rect)
         area.setHeight(option.fontMetrics.height() + 7)
         area.moveCenter(option.rect.center())
-        if isinstance(cell, Button):
-            width = min(option.rect.width() - 1, option.fontMetrics.horizontalAdvance(cell.text) + 8)
-            painter.setPen(theme().accent)
-            painter.drawRoundedRect(area.x(), area.y() + 1, width, area.height() - 3, 3, 3)
         if isinstance(cell, Strip) and _has_plot(cell):
             picture = _strip_picture(cell, area.height() - 8, painter.device().devicePixelRatioF(), theme())
             painter.drawPixmap(area.left() + 4, area.top() + 4, picture)
@@ -151,22 +143,6 @@ class SceneTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._follow)
         document.scene_changed.connect(self._show_scene)
 
-    def _button_at(self, event: QMouseEvent) -> Button | None:
-        index = self.indexAt(event.position().toPoint())
-        cell = self._model.rows[index.row()].cells[index.column()] if index.isValid() else None
-        return cell if isinstance(cell, Button) else None
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """A button is pressed without selecting its row, which would ask for another scene."""
-        if (button := self._button_at(event)) and event.button() == Qt.MouseButton.LeftButton:
-            self._document.follow(button.does)
-        else:
-            super().mousePressEvent(event)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not self._button_at(event):
-            super().mouseDoubleClickEvent(event)
-
     def _show_scene(self) -> None:
         table = self._document.scene.table
         if not table.shown:
@@ -188,7 +164,7 @@ class SceneTable(QTableView):
         width = self.fontMetrics().horizontalAdvance
         longest = sorted({_text(cell)[:250] for cell in cells}, key=len)[-4:]
         widest = max(map(width, ["", *longest])) + 12 + (_PLOT_WIDTH + 6) * any(map(_has_plot, cells))
-        wraps = not any(isinstance(cell, Strip | Button) for cell in cells)
+        wraps = not any(isinstance(cell, Strip) for cell in cells)
         words = title.split()
         halves = min(max(width(" ".join(words[:at])), width(" ".join(words[at:]))) for at in range(len(words) + 1))
         return _Widths(widest, width(title) + 14, max(min(widest, _LEAST_WRAPPED) if wraps else widest, halves + 14))

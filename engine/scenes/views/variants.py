@@ -12,8 +12,7 @@ if TYPE_CHECKING:
 def draw(result: "WholeTree") -> Scene:
     medians = {series.title: typical(series.observed) for series in result.series}
     listed = "; ".join(f"{title} {median}" for title, median in medians.items())
-    answer = (
-        f"Depending on the method, the typical cosine is {min(medians.values())} to {max(medians.values())} from zero."
-    )
+    defined = [median for median in medians.values() if median != "undefined"] or ["undefined"]
+    answer = f"Depending on the method, the typical cosine is {min(defined)} to {max(defined)} from zero."
     sentence = f"The median distance of relation {result.kind} from zero: {listed}. Read each against its own controls."
     return series_scene(result, answer, sentence, columns=2)

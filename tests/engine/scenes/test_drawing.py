@@ -8,7 +8,7 @@ import pytest
 from conceptlens.engine.concepts.figures import Camera, Figure
 from conceptlens.engine.scenes.drawing import draw
 from conceptlens.engine.scenes.hits import hit
-from conceptlens.engine.scenes.labels import LINE_HEIGHT, text_width
+from conceptlens.engine.scenes.labels import LINE_HEIGHT, short_number, text_width
 from conceptlens.engine.scenes.marks import band
 from conceptlens.engine.scenes.scene import Arrow, Label, Panel, Pick, Points, Scene, Stripes
 from conceptlens.engine.scenes.theme import LIGHT
@@ -42,8 +42,8 @@ def test_a_label_keeps_off_an_arrow():
 
 def test_5000_named_points_stay_readable_and_a_search_or_a_zoom_names_more():
     positions, words = np.random.default_rng(0).uniform(0, 400, (5000, 2)), [f"w{at}" for at in range(5000)]
-    points = Points(positions, "ink", labels=words, named=True, highlighted=[4000])
-    texts = texts_of([points])
+    points = Points(positions, "ink", labels=words, named=True)
+    texts = texts_of([points], sought=Sought(labels=frozenset(["w4000"])))
     assert_apart(texts)
     names = {text.text for text in texts}
     assert 20 < len(names) < 100 and {"w0", "w4000"} <= names and "w4999" not in names
@@ -86,3 +86,7 @@ def test_a_point_tells_its_text_and_a_stripe_answers_at_any_height():
 def test_a_band_breaks_where_a_value_is_missing():
     outline = band(range(5), [0, 0, np.nan, 0, 0], [1] * 5, "ink").positions
     assert np.isnan(outline[:, 0]).sum() == 2 and 2 not in outline[:, 0]
+
+
+def test_a_cells_number_loses_only_a_leading_zero():
+    assert list(map(short_number, (10.5, 0.5, -0.5, -20.25, -0.001))) == ["10.50", ".50", "−.50", "−20.25", ".00"]

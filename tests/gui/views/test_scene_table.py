@@ -4,6 +4,7 @@ from gui_steps import show
 from PySide6.QtCore import Qt
 
 from conceptlens.engine.concepts import edits
+from conceptlens.engine.scenes.scene import Row, Scene, Table
 
 
 def test_the_verdicts_sort_and_a_row_selects_its_concept(qtbot, window):
@@ -32,3 +33,10 @@ def test_sorting_the_edges_puts_the_weakest_first_and_the_untested_last(window):
     table.sortByColumn(window.document.scene.table.columns.index("Related"), Qt.SortOrder.AscendingOrder)
     names = [table.model().index(row, 0).data() for row in range(table.model().rowCount())]
     assert (names[0], names[-1]) == ("fish", "organism")
+
+
+def test_a_missing_number_does_not_upset_the_sorting(window):
+    rows = [Row((value,)) for value in (3.0, float("nan"), 1.0, 2.0)]
+    window.document.set_scene(Scene(table=Table(("value",), rows, shown=True)))
+    (table := window.view.table).sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    assert [table.model().index(row, 0).data() for row in range(4)] == ["1.000", "2.000", "3.000", ""]

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gui_steps import Key, Modifier
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QTextDocumentFragment
 from PySide6.QtWidgets import QComboBox
 
@@ -36,14 +35,13 @@ def shown(qtbot):
 def test_a_button_applies_its_edit_once_and_never_to_a_later_tree(qtbot, shown):
     document, view = shown
     button = Button("Add", Edit("Add a concept", lambda hierarchy: edits.add_concept(hierarchy, "new", None)))
-    scene = Scene([PANEL], answer="Add it.", buttons=[button], table=Table(("",), [Row((button,))], shown=True))
-    cell = view.table.viewport(), Qt.MouseButton.LeftButton
+    scene = Scene([PANEL], answer="Add it.", buttons=[button])
     document.set_scene(scene)
     for _ in range(2):
         view.answer.buttons[0].click()
     assert document.undo_stack.count() == 1
     document.set_scene(scene)
-    qtbot.mouseClick(*cell, pos=view.table.visualRect(view.table.model().index(0, 0)).center())
+    view.answer.buttons[0].click()
     assert len(document.hierarchy.roots) == 3
 
 
