@@ -92,7 +92,7 @@ def _grown(part: _Scatter | None, members: np.ndarray, centred: Tensor, mean: Te
 
 
 def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:
-    """`products` are among the tokens or the dimensions, whichever are fewer. Shrinkage makes iteration quick."""
+    """A multiple of Σ⁻¹m, by iteration. `products` are among the tokens or the dimensions, whichever are fewer."""
     count, width = centred.shape
     norms, frobenius = (precise(torch.linalg.vector_norm(each, dim=1)).square() for each in (centred, products))
     ridge = _ridge(norms, frobenius.sum(), count, width, precise(mean @ mean)).to(mean)

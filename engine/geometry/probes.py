@@ -31,7 +31,7 @@ def logistic_probe(positive: Tensor, negative: Tensor) -> Tensor:
         return errors + (weights * penalised).square().sum() / 2
 
     def newton_step(weights: Tensor) -> tuple[Tensor, Tensor]:
-        """And about twice what it will gain."""
+        """The step to subtract, and about twice what it will gain."""
         chance = (rows @ weights).sigmoid()
         slope = (balance * (chance - labels)) @ rows + weights * penalised
         curvature = balance * chance * (1 - chance)

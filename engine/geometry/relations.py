@@ -7,13 +7,13 @@ from .linalg import gram, orthonormal, precise, principal_axes, unit
 
 
 def cosines(first: Tensor, second: Tensor) -> Tensor:
-    """NaN where either vector is zero, so that an undefined angle never reads as a right one."""
+    """Their cosines, with NaN where either is zero, so that an undefined angle never reads as a right one."""
     defined = first.any(-1) & second.any(-1)
     return torch.where(defined, (unit(first) * unit(second)).sum(-1).clamp(-1, 1), torch.nan)
 
 
 def pair_cosines(vectors: Tensor) -> Tensor:
-    """The same between all the vectors."""
+    """The cosines between all the vectors, with NaN for one that is zero."""
     defined = vectors.any(1)
     return torch.where(defined & defined[:, None], gram(unit(vectors)).clamp(-1, 1), torch.nan)
 

@@ -18,7 +18,7 @@ def triangular_inverse(upper: Tensor) -> Tensor:
 
 
 def eigenvalues_exceed(symmetric: Tensor, floor: float) -> bool:
-    """They all do exactly when the matrix, lowered by the floor, has a Cholesky factor."""
+    """Whether all the eigenvalues are above the floor: just then the matrix, lowered by it, has a Cholesky factor."""
     lowered = symmetric.clone()
     lowered.diagonal().sub_(floor)
     return not torch.linalg.cholesky_ex(lowered, upper=True).info

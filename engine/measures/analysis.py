@@ -32,7 +32,7 @@ Link = TypeVar("Link", bound=tuple[str, ...])
 
 @dataclass(frozen=True)
 class ConceptResult:
-    """Counts include the descendants."""
+    """One concept's vector, coverage and verdict. Counts include the descendants."""
 
     id: str
     name: str
@@ -65,7 +65,7 @@ class EdgeResult(Tested):
 
 @dataclass(frozen=True)
 class Analysis(Tested):
-    """Its own `outcomes` are those of the tests of the whole tree."""
+    """All that is known of a project in one space. Its own `outcomes` are those of the tests of the whole tree."""
 
     project: Project = field(repr=False)
     space: SpaceInfo
@@ -186,7 +186,7 @@ def _why_no_vector(study: Study, id: str, tokens: int) -> str:
 
 
 def with_verdicts(analysis: Analysis, study: Study) -> Analysis:
-    """Also gives notice where a results file that the project came from has other verdicts."""
+    """As `with_findings`, and gives notice where a results file that the project came from has other verdicts."""
     if changed := changed_verdicts(study.project, judge(study).verdicts):
         study.task.on_notice(changed)
     return with_findings(analysis, study)

@@ -33,7 +33,7 @@ def layers_named(names: Sequence[str], spec: SpaceSpec, task: Task) -> list[int 
     layers: list[int | None] = []
     for name in names:
         if name in ("all", "some"):
-            count = model_facts(spec, task)[2]
+            count = model_facts(spec, task).layers
             layers += range(count + 1) if name == "all" else [round(count * step / 8) for step in range(9)]
         elif name == USUAL:
             layers.append(default_layer(model_facts(spec, task).layers))
@@ -81,8 +81,8 @@ def usable_words(
     usable = set(project.hierarchy.words)
     # A word that one layer can read, all can.
     projects = at_layers(opener, project, layers, task, tested)
-    for each in {each.settings.layer is None: each for each in projects}.values():
-        matches = Study(each, opener, task).matches
+    for at_layer in {each.settings.layer is None: each for each in projects}.values():
+        matches = Study(at_layer, opener, task).matches
         usable &= {text for text, match in matches.items() if match.word.tokens}
     return frozenset(usable)
 

@@ -137,7 +137,7 @@ def control_range(study: Study, ids: Sequence[str], compute: bool) -> DrawnVecto
 
 
 def control_vectors(study: Study, ids: Sequence[str], control: str) -> DrawnVectors:
-    """The first draw's."""
+    """The vectors in a control's first draw."""
     return _fit_draws(scope_of(study, ids, control), 1)
 
 

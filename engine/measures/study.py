@@ -22,6 +22,7 @@ from ..models.locate import local_path
 from ..models.matrix_file import is_matrix, label_files
 from ..spaces.opener import Opener
 from ..spaces.space import Space
+from .kinship import family_of, group_names, has_single_parents, siblings_of
 
 _TOKENS_A_STEP = 20_000
 """Cancellation is checked between steps."""
@@ -40,7 +41,7 @@ def estimate(space: Space, estimator: str, token_sets: Sequence[Sequence[int]], 
 
 
 def _steps(token_sets: Sequence[Sequence[int]], width: int) -> list[list[int]]:
-    """Small sets go in batches of like size. Large ones go in chains, each part of the next, to share their work."""
+    """The sets to fit together: small ones of like size, and large ones in chains, each part of the next."""
     usable = sorted((i for i, ids in enumerate(token_sets) if len(ids) >= MIN_TOKENS), key=lambda i: len(token_sets[i]))
     small = [index for index in usable if len(token_sets[index]) < width]
     # Many draws of a few rows are cheap, and quickest together.
@@ -82,6 +83,8 @@ def files_read(project: Project) -> list[Path]:
 
 
 class Study:
+    """Each concept's usable words in the project's space, and the vectors that are fitted on them."""
+
     def __init__(self, project: Project, opener: Opener, task: Task, only: frozenset[str] | None = None) -> None:
         """With `only`, any other word is left out, so that several spaces can be compared on equal terms."""
         self.project = project
@@ -169,12 +172,7 @@ class Study:
         return [id for id, has in zip(ids, self.vectors(ids).any(1).tolist()) if has]
 
     def siblings(self, id: str) -> list[str]:
-        """Under any of its parents. One that is also above or below it is no sibling."""
-        family = self._brood(id)
-        if all(len(self.hierarchy[other].parents) <= 1 for other in family):
-            return [other for other in family if other != id]
-        kin = {*self.hierarchy.lineage(id), *self.hierarchy.subtree(id)}
-        return [other for other in family if other not in kin]
+        return siblings_of(self.hierarchy, id)
 
     def families(self, ids: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
         """Each set of siblings, in an order that depends on their words alone, and which of `ids` it serves."""
@@ -183,20 +181,14 @@ class Study:
         for id in ids:
             parents = self.hierarchy[id].parents
             family = plain.get(parents) or frozenset([id, *self.siblings(id)])
-            if parents not in plain and all(len(self.hierarchy[other].parents) <= 1 for other in self._brood(id)):
+            if parents not in plain and has_single_parents(self.hierarchy, family_of(self.hierarchy, id)):
                 plain[parents] = family
             served.setdefault(family, []).append(id)
         return {tuple(sorted(family, key=lambda id: (self.words[id], id))): own for family, own in served.items()}
 
-    def _brood(self, id: str) -> list[str]:
-        parents = self.hierarchy[id].parents or (None,)
-        return list(dict.fromkeys(child for parent in parents for child in self.hierarchy.children(parent)))
-
 
 def _grouped(matches: dict[str, Match], hierarchy: Hierarchy) -> dict[str, Match]:
-    """With each word's group. Two groups that share an example, or forms of one word, are one group."""
-    from scipy.cluster.hierarchy import DisjointSet
-
+    """The matches with each word's group. Two groups that share an example, or forms of one word, are one group."""
     merged = merged_words(tuple(match.word for match in matches.values() if match.word.tokens))
     links = [
         (merged.position[example.label], example.group)
@@ -204,12 +196,7 @@ def _grouped(matches: dict[str, Match], hierarchy: Hierarchy) -> dict[str, Match
         for example in concept.details
         if example.group and example.label in merged.position
     ]
-    joined = DisjointSet(end for link in links for end in link)
-    for link in links:
-        joined.merge(*link)
-    names: dict[int | str, str] = {}
-    for members in joined.subsets():
-        names |= dict.fromkeys(members, min(member for member in members if isinstance(member, str)))
+    names = group_names(links)
     groups = {text: names.get(place, "") for text, place in merged.position.items()}
     return {text: m._replace(word=m.word._replace(group=groups.get(text, ""))) for text, m in matches.items()}
 

@@ -15,6 +15,8 @@ from ..base.files import write_text
 from ..base.seeds import digest
 
 _MARK = "model.txt"
+HEAD_DOWNLOAD = "head.download"
+"""The file in an entry that holds a downloaded head until it has been read."""
 SPARE, SPARE_BYTES = "spare", 4_000_000_000
 """The folders of what is kept in case it is wanted, and the most that they all hold together."""
 
@@ -64,7 +66,7 @@ def _entries() -> list[CacheEntry]:
 
 
 def cache_entries() -> list[CacheEntry]:
-    """A size includes what abandoned downloads of the model left in the Hugging Face cache."""
+    """Every entry, with its size. That includes what abandoned downloads left in the Hugging Face cache."""
     entries, counted = [], set[Path]()
     for entry in _entries():
         files, size = {*entry.folder.rglob("*"), *_partial_downloads(entry.model)} - counted, 0
@@ -77,7 +79,7 @@ def cache_entries() -> list[CacheEntry]:
 
 
 def _partial_downloads(model: str) -> list[Path]:
-    """A program that is killed leaves them, and the hub's client never takes them up again."""
+    """The model's unfinished files. A killed program leaves them, and the hub's client never takes them up again."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     if Path(model).anchor:
@@ -86,7 +88,7 @@ def _partial_downloads(model: str) -> list[Path]:
 
 
 def remove_abandoned_downloads(model: str) -> None:
-    """One that is under way holds the client's lock, and stays."""
+    """Delete the model's unfinished files. One that is under way holds the client's lock, and stays."""
     for path in _partial_downloads(model):
         lock = path.parents[2] / ".locks" / path.parents[1].name / f"{path.name.partition('.')[0]}.lock"
         with suppress(OSError), FileLock(lock, timeout=0):
@@ -127,18 +129,18 @@ def trim_spare_files() -> None:
 
 
 def whole_models_on_disk() -> set[str]:
-    """Those with weights in the Hugging Face cache."""
+    """The models with weights in the Hugging Face cache."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    configs = Path(HF_HUB_CACHE).glob("models--*/snapshots/*")
+    snapshots = Path(HF_HUB_CACHE).glob("models--*/snapshots/*")
     return {
         snapshot.parents[1].name.removeprefix("models--").replace("--", "/")
-        for snapshot in configs
+        for snapshot in snapshots
         if any(snapshot.glob("*.safetensors")) or any(snapshot.glob("pytorch_model*.bin"))
     }
 
 
 def models_on_disk() -> list[str]:
-    """Those, and the ones in this cache."""
+    """The models that are whole on disk, or have something in this cache."""
     cached = {entry.model for entry in _entries() if any(entry.folder.rglob("*.h5"))}
     return sorted(whole_models_on_disk() | cached, key=str.lower)

@@ -12,7 +12,7 @@ from .model import Model
 
 
 def load_causal_model(spec: SpaceSpec, device: torch.device, task: Task, purpose: str) -> Model:
-    """Any other model is refused from its config, before its weights are downloaded."""
+    """A loaded causal model. Any other is refused from its config, before its weights are downloaded."""
     refuse_matrix(spec)
     if not with_checkpoint(spec, task, lambda checkpoint, *_: recipe_for(checkpoint.model, checkpoint.config).causal):
         raise InputError(f"{spec.model} does not predict a next token. {purpose} needs a causal language model.")

@@ -128,7 +128,7 @@ class Checkpoint:
         return int(stated or sum(map(self.size, set(self.weight_files.values()))))
 
     def parameter_count(self) -> int:
-        """MXFP4 keeps two in each element of its blocks."""
+        """The number of weights. MXFP4 keeps two in each element of its blocks."""
         shapes = (item for file in set(self.weight_files.values()) for item in self.shapes(file).items())
         return sum(math.prod(shape) * (2 if name.endswith("_blocks") else 1) for name, shape in shapes)
 
@@ -166,7 +166,7 @@ class Checkpoint:
         return StoredMatrix(self._shape(name)[0], read)
 
     def tokenizer(self) -> WordTokenizer:
-        """Read with the tokenizers library where possible: importing transformers takes seconds."""
+        """Its tokenizer, read with the tokenizers library where possible: importing transformers takes seconds."""
         self._require_tokenizer()
         settings = self.json("tokenizer_config.json") if "tokenizer_config.json" in self.files else {}
         if "tokenizer.json" in self.files:
@@ -208,7 +208,7 @@ def state_width(checkpoint: Checkpoint) -> int:
 
 
 def read_tokenizer(folder: Path) -> Any:
-    """Always on the tokenizers library, even where Mistral's own is installed."""
+    """transformers' tokenizer, always on the tokenizers library, even where Mistral's own is installed."""
     from transformers import AutoTokenizer
 
     return AutoTokenizer.from_pretrained(folder, trust_remote_code=False, mistral_format=False)

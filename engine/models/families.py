@@ -21,7 +21,7 @@ class Recipe(NamedTuple):
 
 
 def recipe_for(model: str, config: Mapping[str, Any]) -> Recipe:
-    """From the config alone, so that a model is refused before its weights are downloaded."""
+    """How to load a model. It takes the config alone, so that a refusal comes before the weights are downloaded."""
     import transformers
     from transformers.models.auto import modeling_auto as auto
 
@@ -52,7 +52,7 @@ def recipe_for(model: str, config: Mapping[str, Any]) -> Recipe:
 
 @remembered
 def layer_widths(model: Model) -> list[int]:
-    """Found by a trial, which also shows that every layer holds one state a token.
+    """Each layer's width, found by a trial, which also shows that every layer holds one state a token.
 
     They differ where a family sets several streams side by side, as Qwen 4 does, or projects its final state.
     """

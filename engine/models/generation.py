@@ -32,7 +32,7 @@ class Sampling(NamedTuple):
 
 
 def adding(additions: Sequence[Addition | None]) -> list[Intervention]:
-    """For a batch with a text for each of these."""
+    """The interventions that give each text of a batch its own addition."""
     interventions = []
     for layer, like in dict(filter(None, additions)).items():
         addends = torch.stack([each.addend if each and each.layer == layer else 0 * like for each in additions])

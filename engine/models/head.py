@@ -24,7 +24,7 @@ _TYING = {
 
 
 def text_config(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A multimodal wrapper keeps its language model's settings one level down."""
+    """The language model's settings, which a multimodal wrapper keeps one level down."""
     inner = config.get("text_config") or config.get("llm_config") or config.get("language_config")
     return {**config, **inner} if isinstance(inner, dict) else dict(config)
 
@@ -36,7 +36,7 @@ def _is(module: str, kinds: Collection[str]) -> bool:
 def find_head(
     model: str, config: Mapping[str, Any], names: Collection[str], shape: Callable[[str], tuple[int, ...]]
 ) -> str:
-    """A stored head wins. Otherwise it is the input embedding, where that is known to be tied to the head."""
+    """The unembedding's name: a stored head, or else the input embedding if that is known to be tied to the head."""
     text = text_config(config)
     modules = dict.fromkeys(name.rpartition(".")[0] for name in names)
 
@@ -72,7 +72,7 @@ def find_head(
 
 
 def _is_tied(config: Mapping[str, Any]) -> bool:
-    """As the config says, under any family's name for it. If it is silent, as transformers has it for that family."""
+    """Whether the head is the input embedding: as the config says or, if it is silent, as is usual in the family."""
     settings = {**text_config(config), **config}
     if said := [bool(value) == _TYING[key] for key, value in settings.items() if key in _TYING and value is not None]:
         return all(said)

@@ -24,7 +24,7 @@ from huggingface_hub.utils._xet import abort_xet_session
 
 from ..base.errors import Cancelled, InputError, explaining_os_errors, format_bytes
 from ..base.task import Task
-from .cache import entry_folder, remove_abandoned_downloads
+from .cache import HEAD_DOWNLOAD, entry_folder, remove_abandoned_downloads
 from .checkpoint import Checkpoint
 
 _ATTEMPTS = 5
@@ -66,7 +66,7 @@ def _hub_errors(model: str) -> Iterator[None]:
 
 
 class HubCheckpoint(Checkpoint):
-    """Pinned to one commit, so that a push during the download cannot mix two models."""
+    """A hub model's files at one commit, so that a push during the download cannot mix two models."""
 
     def __init__(self, model: str, ref: str, task: Task) -> None:
         task.report(f"Looking up {model}")
@@ -135,7 +135,7 @@ class HubCheckpoint(Checkpoint):
     @property
     def download(self) -> Path:
         """The head alone, as a safetensors file of its own. A partial one is resumed."""
-        return self.folder / "head.download"
+        return self.folder / HEAD_DOWNLOAD
 
     def _file_with(self, tensor: str) -> Path:
         name = self.weight_files[tensor]
@@ -173,7 +173,7 @@ class HubCheckpoint(Checkpoint):
 
 
 def _download(model: str, name: str, commit: str, what: str, task: Task) -> Path:
-    """Into the Hugging Face cache. It runs on a thread, since Xet gives control back only when it is done."""
+    """Fetch a file into the Hugging Face cache, on a thread, since Xet gives control back only when it is done."""
     downloaded, bars = Future[str](), []
 
     class Bar(utils.tqdm):

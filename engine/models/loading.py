@@ -54,7 +54,7 @@ def _placement(checkpoint: Checkpoint, device: torch.device, task: Task) -> tupl
 
 
 def load_model(spec: SpaceSpec, device: torch.device, task: Task) -> Model:
-    """Only the latest model stays in memory."""
+    """The whole model, ready to run. Only the latest stays in memory."""
     refuse_matrix(spec)
 
     def load(checkpoint: Checkpoint, entry: Path, _: str | None) -> Model:

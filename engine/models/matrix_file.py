@@ -26,7 +26,7 @@ def label_files(path: Path) -> list[Path]:
 
 
 def read_matrix(path: Path, task: Task) -> tuple[StoredMatrix, list[str]]:
-    """The labels run along the rows or, as in TransformerLens's W_U, along the columns."""
+    """The matrix and its labels, which run along the rows or, as in TransformerLens's W_U, along the columns."""
     try:
         with explaining_os_errors(f"read {path}"):
             name, shape, labels = _inspect_npy(path) if path.suffix == ".npy" else _inspect_hdf5(path)
@@ -76,7 +76,7 @@ def _read_labels(path: Path) -> list[str]:
 
 
 def _mark_word_starts(labels: list[str], task: Task) -> list[str]:
-    """With no tokenizer to ask, the labels tell: a mark that many of them start with means a new word."""
+    """The labels with a space where a word starts. A mark that many of them start with is taken to mean that."""
     firsts = Counter(label[:1] for label in task.checking(labels))
     mark = next((mark for mark in " ▁Ġ" if firsts[mark] > len(labels) / 5), None)
     return [label.replace(mark, " ") if mark else f" {label}" for label in task.checking(labels)]

@@ -40,7 +40,7 @@ class Batch(NamedTuple):
         return max(len(row.ids) for row in self.rows)
 
     def inputs(self, model: Model) -> dict[str, Any]:
-        """For the runner."""
+        """The arguments of `runner.run`."""
         ids = np.zeros((len(self.rows), self.width), np.int64)
         for line, row in zip(ids, self.rows):
             line[: len(row.ids)] = row.ids
@@ -58,7 +58,7 @@ class Batch(NamedTuple):
 
 
 def batches(model: Model, texts: dict[int, Ids], layer: int) -> list[Batch]:
-    """Packed where that saves tokens and the model allows it. Otherwise texts of like length share a batch.
+    """The texts in batches: packed where that saves tokens and the model allows it, otherwise by like length.
 
     They come shuffled, so that the share of the texts that are done is also the share of the time.
     """
@@ -67,7 +67,7 @@ def batches(model: Model, texts: dict[int, Ids], layer: int) -> list[Batch]:
     if model.causal and texts:
         window = min(filter(None, [2 * budget, *(getattr(model.body.config, key, None) for key in _WINDOWS)]))
         fitting = {number: ids for number, ids in texts.items() if len(ids) <= window}
-        shared, longest = _shared(list(fitting.values())), max(map(len, fitting.values()), default=0)
+        shared, longest = shared_length(list(fitting.values())), max(map(len, fitting.values()), default=0)
         rows = _packed(fitting, min(window, max(_ROW_TOKENS, 8 * shared, 2 * longest)))
         saving = sum(map(len, fitting.values())) * 0.9 - sum(len(row.ids) for row in rows)
         if saving > _LEAST_SAVING and _reads_packed_rows(model, layer):
@@ -77,7 +77,7 @@ def batches(model: Model, texts: dict[int, Ids], layer: int) -> list[Batch]:
     return [found[place] for place in np.random.default_rng(0).permutation(len(found))]
 
 
-def _shared(texts: Sequence[Ids]) -> int:
+def shared_length(texts: Sequence[Sequence[int]]) -> int:
     """How many tokens they all start with."""
     return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*texts)))
 
@@ -97,7 +97,7 @@ def _packed(texts: dict[int, Ids], width: int) -> list[Row]:
     previous: Ids = ()
     path: list[int] = []
     for number, ids in sorted(texts.items(), key=lambda text: text[1]):
-        shared = _shared([previous, ids])
+        shared = shared_length([previous, ids])
         if not rows or len(rows[-1].ids) + len(ids) - shared > width:
             rows.append(Row([], {}))
             shared = 0
@@ -108,7 +108,7 @@ def _packed(texts: dict[int, Ids], width: int) -> list[Row]:
 
 
 def _reads_packed_rows(model: Model, layer: int) -> bool:
-    """Found by trying: recurrent layers and distance biases take no notice of a mask or of given positions."""
+    """Whether packing keeps the states, by trial: recurrent layers and distance biases ignore masks and positions."""
     kinds = set(getattr(model.body.config, "layer_types", None) or ())
     attends = kinds <= {"full_attention", "sliding_attention", "chunked_attention"}
     if not (attends and "position_ids" in inspect.signature(model.body.forward).parameters):

@@ -7,7 +7,6 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
@@ -16,6 +15,7 @@ from torch import Tensor
 from ..base.exhaustion import is_out_of_memory
 from ..base.memory import remembered
 from .model import Model
+from .packing import shared_length
 from .runner import Intervention, run
 
 _PLAIN_CACHES = {"DynamicLayer", "DynamicSlidingWindowLayer"}
@@ -65,7 +65,7 @@ class Resumable:
     def _keep_prefixes(self) -> bool:
         """Run what all the texts start with once, then the rest of their prefixes, padded on its left."""
         prefixes = [list(text.ids[: text.first]) for text in self._texts]
-        shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*prefixes)))
+        shared = shared_length(prefixes)
         longest = max(map(len, prefixes))
         padding = [longest - len(prefix) for prefix in prefixes]
         self._mask = self._tensor(
@@ -112,7 +112,7 @@ class Resumable:
         return run(self._model, ids, interventions, None, start, **inputs).last_hidden_state
 
     def gradient(self, score: Callable[[Tensor], Tensor], positions: Tensor | None = None) -> Tensor:
-        """Of a score of the final states, as blocks × texts × width. Once only.
+        """The gradient of a score of the final states, as blocks × texts × width. Once only.
 
         It is taken at each text's `first` position, or summed over a mask of texts × positions.
         """
@@ -143,7 +143,7 @@ class Resumable:
 
 @remembered
 def can_resume(model: Model) -> bool:
-    """Found by trying: some families pass more than states between blocks, or count padding as distance."""
+    """Whether a resumed pass equals a whole one, by trial: some families pass on more than states, or count padding."""
     texts, last = [Text((10, 11, 12, 13), 2), Text((10, 20, 21, 22, 23, 24, 25), 5)], model.layers - 1
     if model.stream is not None:
         return False

@@ -68,7 +68,7 @@ class _Parsed:
 
 @cache
 def _childs_own() -> _Parsed:
-    """It also ties the child to its parent, which a pool does not do if the parent is killed."""
+    """The child process's tokenizer. Making it ties the child to its parent, as a pool does not if that is killed."""
 
     def follow(parent: Any) -> None:
         parent.join()

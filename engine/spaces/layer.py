@@ -32,7 +32,7 @@ _CLOUD_WORDS = 1000
 
 
 class _Lists(NamedTuple):
-    """Whitening shrinks the words that it was fitted on, so those are never tested or tested against."""
+    """A background in two parts. Whitening shrinks the words that it was fitted on, so those are never tested."""
 
     whitening: list[str]
     tested: list[str]
@@ -49,7 +49,7 @@ def _english() -> _Lists:
 
 
 def _background(states: States) -> _Lists:
-    """A shrunk whitening gains nothing from many more words than the layer has dimensions."""
+    """The project's background or the English one, whose whitening words are thinned to about the layer's width."""
     if not (spec := states.spec).background:
         whitening, tested = _english()
         return _Lists(whitening[:: max(1, len(whitening) // max(1000, states.width))], tested)
@@ -107,7 +107,7 @@ class LayerSpace(Space):
         return space
 
     def background_lacks(self, words: Sequence[Word]) -> str | None:
-        """Among single tokens any longer words look alike, and the other way round."""
+        """The kind of word that the background has too few of: beside single tokens, any longer words look alike."""
         long = sum(self._states.lengths[word.text] > 1 for word in words) / len(words)
         if self._lacks_long and long > _FAIR_SHARE:
             return "words of several tokens"
@@ -153,6 +153,6 @@ def open_layer(spec: SpaceSpec, device: torch.device, task: Task) -> LayerSpace:
 
 
 def background_words(states: States, tested: bool) -> list[str]:
-    """Those that it takes to open a layer and, with `tested`, to test against random words."""
+    """The words that it takes to open a layer and, with `tested`, to test against random words."""
     lists = _background(states)
     return [*lists.whitening, *(lists.tested if tested else lists.cloud)]

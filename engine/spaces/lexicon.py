@@ -36,7 +36,7 @@ class Lexicon(Owner):
 
 
 class TokenizerLexicon(Lexicon):
-    """Asks the tokenizer itself, so that no family's conventions are assumed."""
+    """A lexicon that asks the tokenizer itself, so that no family's conventions are assumed."""
 
     def __init__(self, tokenizer: WordTokenizer, labels: Sequence[str]) -> None:
         super().__init__(labels)

@@ -45,7 +45,7 @@ class Opener(Owner):
         self._lock = threading.Lock()
 
     def space(self, spec: SpaceSpec, task: Task) -> Space:
-        """Opens on a thread of its own. Cancelling `task` ends the wait at once, and not the download."""
+        """The space, opened on a thread of its own. Cancelling `task` ends the wait at once, and not the download."""
         with self._lock:
             if (space := self._spaces.get(spec)) and space.is_current():
                 return space

@@ -84,20 +84,23 @@ class States:
         for entry, length, row in zip(entries, lengths.tolist(), rows):
             self.lengths[entry], self._rows[entry] = length, row
 
+    def _files(self) -> list[Path]:
+        return [*self.folder.glob("*.h5"), *self.folder.glob(f"{SPARE}/*.h5")]
+
     def count_missing(self, entries: Sequence[Entry]) -> int:
         """How many the model would have to be run on. No states are read."""
         lacking = set(entries)
-        for path in [*self.folder.glob("*.h5"), *self.folder.glob(f"{SPARE}/*.h5")]:
-            lacking.difference_update(_entries_in(path, str(self.layer)))
+        for path in self._files():
+            lacking.difference_update(_entries_in(path, self.layer))
         return len(lacking)
 
     def missing(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Those that are not on disk either."""
+        """The entries that the model has to be run on. Those on disk are read into memory."""
         with self._lock:
             lacking, name = {entry for entry in entries if entry not in self._rows}, str(self.layer)
-            for path in [*self.folder.glob("*.h5"), *self.folder.glob(f"{SPARE}/*.h5")] if lacking else ():
+            for path in self._files() if lacking else ():
                 if path not in self._contents:
-                    self._contents[path] = _entries_in(path, name)
+                    self._contents[path] = _entries_in(path, self.layer)
                 places = [place for place, entry in enumerate(self._contents[path]) if entry in lacking]
                 if places and (arrays := store.read_arrays(path, ["lengths", name])):
                     found = [self._contents[path][place] for place in places]
@@ -108,10 +111,10 @@ class States:
             return [entry for entry in entries if entry in lacking]
 
 
-def _entries_in(path: Path, layer: str) -> list[Entry]:
-    """None, unless the file has that layer."""
+def _entries_in(path: Path, layer: int) -> list[Entry]:
+    """The entries whose states at this layer the file holds."""
     arrays = store.read_arrays(path, ["entries", "layers"])
-    if not arrays or int(layer) not in arrays["layers"]:
+    if not arrays or layer not in arrays["layers"]:
         return []
     return [entry if isinstance(entry, str) else tuple(entry) for entry in json.loads(arrays["entries"].tobytes())]
 

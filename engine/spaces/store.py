@@ -22,7 +22,7 @@ _LAYOUT = 3
 
 
 def pack(texts: Iterable[str]) -> np.ndarray:
-    """Each ends in a byte that UTF-8 never uses. HDF5 strings cannot hold the NUL that some labels do."""
+    """The texts as bytes, each ended by one that UTF-8 never uses. HDF5 strings cannot hold some labels' NUL."""
     return np.frombuffer(b"".join([text.encode() + b"\xff" for text in texts]), dtype=np.uint8)
 
 
@@ -31,7 +31,7 @@ def unpack(array: np.ndarray) -> list[str]:
 
 
 def to_array(tensor: Tensor) -> np.ndarray:
-    """numpy has no bfloat16, so those are kept as their bits."""
+    """The tensor in numpy, which has no bfloat16: those are kept as their bits."""
     return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
 
 
@@ -88,7 +88,7 @@ def read_arrays(path: Path, names: Iterable[str] = ()) -> Arrays | None:
 
 
 def _file_checksum(path: Path, offset: int, size: int) -> int:
-    """Maps a piece at a time, so that rows which are never used take no memory."""
+    """The checksum of part of a file, mapped a piece at a time so that rows which are never used take no memory."""
     step = 2**24
     pieces = (np.memmap(path, np.uint8, "r", offset + at, min(step, size - at)) for at in range(0, size, step))
     return sum(map(_checksum, pieces)) % 2**64

@@ -43,10 +43,8 @@ def standardising(states: Tensor) -> Whitening:
     mean = precise(states).mean(0).to(states) if len(states) else states.new_zeros(states.shape[1])
     spread = (states - mean).square().mean(0).nan_to_num().sqrt()
     floor = _ROUNDING * mean.square().mean().sqrt().clamp_min(1e-20)
-    if not (spread > floor).any():
-        return Whitening(
-            mean, len(mean), torch.diag(0 * spread), torch.diag(spread), of_states=True
-        )  # all are one point
+    if not (spread > floor).any():  # all are one point
+        return Whitening(mean, len(mean), torch.diag(0 * spread), torch.diag(spread), of_states=True)
     scale = spread.maximum(floor)
     return Whitening(mean, len(mean), torch.diag(1 / scale), torch.diag(scale), of_states=True)
 
@@ -68,7 +66,7 @@ class TextSpace(Space):
         )
 
     def for_examples(self, examples: Sequence[Example], task: Task) -> Space:
-        """Neither their order nor their concepts, groups or values enter the space."""
+        """The space that holds these. Neither their order nor their concepts, groups or values enter it."""
         return _holding(self, _distinct(examples), task)
 
     def holding(self, examples: Sequence[Example], task: Task) -> "TextSpace":
@@ -99,7 +97,7 @@ def _distinct(examples: Sequence[Example]) -> tuple[Example, ...]:
 
 
 def text_states(spec: SpaceSpec, device: torch.device, task: Task) -> States:
-    layer = default_layer(model_facts(spec, task)[2]) if spec.layer is None else spec.layer
+    layer = default_layer(model_facts(spec, task).layers) if spec.layer is None else spec.layer
     return States(replace(spec, layer=layer), device, task)
 
 

@@ -10,7 +10,7 @@ from ..base.errors import InputError
 from ..base.settings import SpaceSpec
 from ..base.task import Task
 from ..models import matrix_file
-from ..models.cache import entry_folder, find_entry
+from ..models.cache import HEAD_DOWNLOAD, entry_folder, find_entry
 from ..models.checkpoint import Checkpoint, StoredMatrix, layer_count
 from ..models.locate import hub_name, local_fingerprint, local_path, with_checkpoint
 from ..models.tokenizer import WordTokenizer
@@ -47,7 +47,7 @@ def open_unembedding(spec: SpaceSpec, device: torch.device, task: Task) -> Vocab
             _write_checkpoint(out, checkpoint, tokenizer, device, task)
 
         arrays = store.cached(folder / _FILE, build, task)
-        (folder / "head.download").unlink(missing_ok=True)
+        (folder / HEAD_DOWNLOAD).unlink(missing_ok=True)
         return opened(arrays, folder, commit)
 
     task.report(f"Opening {spec.model}")
@@ -81,7 +81,7 @@ def _write_checkpoint(
 
 
 def _write(out: store.Writer, matrix: StoredMatrix, labels: list[str], device: torch.device, task: Task) -> None:
-    """Rows past the labels are padding, and are left out of everything."""
+    """Write the rows, their whitening and the labels. Rows past the labels are padding, and are left out."""
     count, written = len(labels), 0
 
     def read_and_keep(start: int, stop: int) -> Tensor:

@@ -11,16 +11,13 @@ from ...base.seeds import generator
 from ...concepts.hierarchy import Hierarchy
 from ...concepts.words import Word
 from ..study import Study
+from ..views.selection import examples_noun
 from .order import LEAST_ORDERED, OrderTest, order_test, sample_for_order
 from .values import LEAST_VALUED, MOST_VALUED
 
 
 class Untestable(InputError):
     """The message says why, and what to do."""
-
-
-def noun(study: Study) -> str:
-    return "texts" if study.reads_texts else "words"
 
 
 class Stop(NamedTuple):
@@ -41,7 +38,7 @@ class Order(NamedTuple):
 
 
 def listed_order(study: Study, id: str) -> Order:
-    """A parent's words are never joined into one list: they come in clumps, which would pass for an order."""
+    """Its children or its own words, in order. The children's words are never joined: clumps pass for an order."""
     listed, children = study.hierarchy[id].words, study.hierarchy.children(id)
     if children and (len(children) >= LEAST_ORDERED or len(listed) < LEAST_ORDERED):
         holders = Counter(word for child in children for word in study.words[child])
@@ -49,7 +46,8 @@ def listed_order(study: Study, id: str) -> Order:
         stops = [Stop(study.name(child), place, alone[place]) for place, child in enumerate(children)]
         return Order("children", tuple(stop for stop in stops if stop.words), len(children))
     words = enumerate(study.matches[label].word for label in listed)
-    return Order(noun(study), tuple(Stop(w.text, place, (w,)) for place, w in words if w.tokens), len(listed))
+    stops = [Stop(word.text, place, (word,)) for place, word in words if word.tokens]
+    return Order(examples_noun(study), tuple(stops), len(listed))
 
 
 def judge_order(study: Study, order: Order) -> OrderTest:
@@ -113,8 +111,8 @@ class Valued(NamedTuple):
 
 
 def valued_words(study: Study, id: str, name: str, log: bool = False) -> Valued:
-    """With `log`, values that are all positive become their logarithms."""
-    listed = listed_values(study.hierarchy, id, name)
+    """The usable examples with this value. With `log`, values that are all positive become their logarithms."""
+    listed, noun = listed_values(study.hierarchy, id, name), examples_noun(study)
     pairs = sorted(pair for pair in listed if study.matches[pair[0]].word.tokens)
     usable = len(pairs)
     if usable > MOST_VALUED:
@@ -123,13 +121,13 @@ def valued_words(study: Study, id: str, name: str, log: bool = False) -> Valued:
     words, values = tuple(study.matches[label].word for label, _ in pairs), np.array([value for _, value in pairs])
     if usable < LEAST_VALUED:
         lost = f", and only {usable} can be used" if usable < len(listed) else ""
-        raise Untestable(f"A test needs {LEAST_VALUED} {noun(study)} with this value. {len(listed)} have it{lost}.")
+        raise Untestable(f"A test needs {LEAST_VALUED} {noun} with this value. {len(listed)} have it{lost}.")
     merged, units = study.merged(words), study.units(words)
     if len(units) < LEAST_VALUED:
         why = merged.explain() or "a group is never split"
-        raise Untestable(f"A test needs {LEAST_VALUED} {noun(study)} that can be held out apart, and {why}.")
+        raise Untestable(f"A test needs {LEAST_VALUED} {noun} that can be held out apart, and {why}.")
     if values.min() == values.max():
-        raise Untestable(f"All the {noun(study)} have the same value.")
+        raise Untestable(f"All the {noun} have the same value.")
     number = {word.text: place for place, unit in enumerate(units) for word in unit}
     groups = tuple(number[merged.words[merged.position[word.text]].text] for word in words)
     log = log and bool(values.min() > 0)

@@ -18,8 +18,8 @@ from ...base.memory import remembered
 from ...base.seeds import generator
 from ...geometry.statistics import p_value
 from ..verdicts.outcomes import Outcome
-from ..verdicts.table import DRAWS
-from . import LEVEL
+from ..verdicts.table import DRAWS, LEVEL
+from . import SHAPE_LEVEL
 from .clumps import only_clumps
 from .spelling import spelling_likeness
 
@@ -124,7 +124,7 @@ def sample_for_order(texts: Sequence[str], seed: int) -> list[int]:
 
 
 def order_test(texts: Sequence[str], vectors: np.ndarray, places: Sequence[int], length: int, seed: int) -> OrderTest:
-    """`places` are the words' own in a list of `length`, so a word that is left out still counts as a step."""
+    """The order as a line and a circle. `places` are in a list of `length`, so a missing word is still a step."""
     chosen = sample_for_order(texts, seed)
     rows, listed = vectors[chosen].astype(float), np.asarray(places)[chosen]
     first, second = np.triu_indices(len(chosen), 1)
@@ -134,7 +134,7 @@ def order_test(texts: Sequence[str], vectors: np.ndarray, places: Sequence[int],
     steps = reference.step_ranks[:, abs(listed[first] - listed[second])]
     correlations = steps @ reference.distances.T
 
-    def outcome(shape: int, kind: int, level: float = LEVEL) -> Outcome:
+    def outcome(shape: int, kind: int, level: float = SHAPE_LEVEL) -> Outcome:
         observed, null = float(correlations[shape, kind]), reference.null[:, kind]
         # Where every order is tried, the listed one is among them.
         p = float((null >= observed - 1e-6).mean()) if len(chosen) <= _ALL_ORDERS_UP_TO else p_value(observed, null)
@@ -143,7 +143,7 @@ def order_test(texts: Sequence[str], vectors: np.ndarray, places: Sequence[int],
 
     line, circle = tests = outcome(0, _CENTRED), outcome(1, _CENTRED)
     better = max((0, 1), key=lambda shape: (tests[shape].passed, tests[shape].effect))
-    beyond_spelling = outcome(int(correlations[:, _UNSPELLED].argmax()), _UNSPELLED, 2 * LEVEL)
+    beyond_spelling = outcome(int(correlations[:, _UNSPELLED].argmax()), _UNSPELLED, LEVEL)
     left_out = [_without_each(reference.distances[_PLAIN], ranks, len(chosen)) for ranks in steps]
     lead = tests[better].effect - tests[1 - better].effect
     found = tests[better].passed and beyond_spelling.passed

@@ -11,9 +11,10 @@ from ...base.seeds import generator
 from ..study import Study
 from ..verdicts.outcomes import Outcome
 from ..views.results import ONLY_DRAWN, Named
-from . import LEVEL
+from ..views.selection import examples_noun, named
+from . import SHAPE_LEVEL
 from .axes import own_axes
-from .listing import Order, Untestable, judge_order, listed_order, means_of, noun, value_names, valued_words
+from .listing import Order, Untestable, judge_order, listed_order, means_of, value_names, valued_words
 from .order import OrderTest
 from .values import Regression, adjusted, value_test, wants_more_draws
 
@@ -104,10 +105,6 @@ class Shape:
         return tests | dict.fromkeys(self.untested_values)
 
 
-def _named(study: Study, id: str) -> Named:
-    return Named(id, study.name(id), study.colour(id))
-
-
 def _path(study: Study, order: Order, rows: dict[str, int], positions: np.ndarray) -> Path:
     names = tuple(stop.name for stop in order.stops)
     members = positions[[rows[word.text] for stop in order.stops for word in stop.words]]
@@ -122,7 +119,7 @@ def ordered_shape(study: Study, id: str) -> Shape:
     hierarchy, info, name = study.hierarchy, study.space.info, study.name(id)
     if not study.words[id]:
         cure = "Use a layer, which has them all." if study.entries[id] and info.layer is None else "Add some."
-        raise NothingToShow(f"{name} has no {noun(study)} that this space can use. {cure}")
+        raise NothingToShow(f"{name} has no {examples_noun(study)} that this space can use. {cure}")
     rows = {word.text: row for row, word in enumerate(study.words[id])}
     positions, variance = own_axes(study.space, study.words[id])
     listers = {label: below for below in hierarchy.subtree(id) for label in hierarchy[below].words}
@@ -134,12 +131,12 @@ def ordered_shape(study: Study, id: str) -> Shape:
     except Untestable as reason:
         test, untested = None, str(reason)
     left_out = {label: study.matches[label].reason for label in listers if label not in rows}
-    branches = {id: _named(study, id)}
+    branches = {id: named(study, id)}
     for child in hierarchy.children(id):
-        branches = dict.fromkeys(hierarchy.subtree(child), _named(study, child)) | branches
+        branches = dict.fromkeys(hierarchy.subtree(child), named(study, child)) | branches
     layer = info.layers // 2 if left_out and info.layer is None and info.layers else None
     path = _path(study, order, rows, positions)
-    return Shape(_named(study, id), noun(study), words, path, test, untested, left_out, branches, layer)
+    return Shape(named(study, id), examples_noun(study), words, path, test, untested, left_out, branches, layer)
 
 
 def with_values(shape: Shape, study: Study, names: Sequence[str] = (), log: bool = False) -> Shape:
@@ -158,7 +155,7 @@ def with_values(shape: Shape, study: Study, names: Sequence[str] = (), log: bool
             study.space, study.settings.seed, task, valued.words, valued.groups, valued.values, least_draws
         )
 
-    enough = round(2 * len(listed) / LEVEL)
+    enough = round(2 * len(listed) / SHAPE_LEVEL)
     first = zip(listed, adjusted(list(map(fitted, listed))))
     fits = adjusted([fitted(name, enough * wants_more_draws(fit.test)) for name, fit in first])
     regressions = {

@@ -20,6 +20,11 @@ class Score(NamedTuple):
     p: float
 
 
+def value_key(name: str) -> str:
+    """A value's key among the scores: its name, unless that is a shape's."""
+    return f"{name} (value)" if name in SHAPES else name
+
+
 def shape_scores(study: Study, id: str) -> dict[str, Score]:
     """For `line`, `circle` and each value's name, as far as they can be tested."""
     scores = {}
@@ -32,6 +37,5 @@ def shape_scores(study: Study, id: str) -> dict[str, Score]:
         with suppress(Untestable):
             words, groups, values, *_ = valued_words(study, id, name)
             fit = value_test(study.space, study.settings.seed, study.task, words, groups, values, 0)
-            key = f"{name} (value)" if name in SHAPES else name
-            scores[key] = Score(fit.test.effect, *fit.interval, fit.chance, fit.test.p)
+            scores[value_key(name)] = Score(fit.test.effect, *fit.interval, fit.chance, fit.test.p)
     return scores

@@ -15,7 +15,7 @@ from ...geometry.statistics import p_value, q_values
 from ...spaces.space import Space
 from ..verdicts.outcomes import Outcome
 from ..verdicts.table import DRAWS
-from . import LEVEL
+from . import SHAPE_LEVEL
 from .ridge import Factored, factor, predict
 
 FOLDS = 5
@@ -27,7 +27,7 @@ _FEW_DRAWS, _FEW_DRAWS_ABOVE = 199, 1000
 
 @dataclass(frozen=True)
 class Regression:
-    """The arrays have an entry for each example that was used."""
+    """The held-out test of one value. The arrays have an entry for each example that was used."""
 
     test: Outcome
     """Its effect is R² over all the held-out predictions together."""
@@ -79,7 +79,7 @@ def regress(
     effect, p = float(scores[0]), p_value(float(scores[0]), scores[1:])
     real, shuffled = (predictions[:, :2].T.cpu().numpy().astype(float) * deviation + mean) * scale
     interval = _interval(errors[:, 0].cpu().numpy(), standard, groups, random)
-    test = Outcome(effect, scores[1:], p, effect, p, passed=p <= LEVEL and effect > 0)
+    test = Outcome(effect, scores[1:], p, effect, p, passed=p <= SHAPE_LEVEL and effect > 0)
     return Regression(
         test, interval, float(np.percentile(scores[1:], 95)), values, real, folds, values[orders[0]], shuffled
     )
@@ -105,7 +105,7 @@ def value_test(
     space: Space, seed: int, task: Task, words: tuple[Word, ...], groups: tuple[int, ...], values: tuple[float, ...],
     least_draws: int,
 ) -> Regression:  # fmt: skip
-    """Two values of the same words get the same folds and shuffles, so that together they make a map."""
+    """The regression of one value. Two of the same words share folds and shuffles, so that they make a map."""
     random, numbered = generator(seed, "values", (word.text for word in words)), np.array(groups)
     folds = dealt_folds(numbered, random)
     factors = _factored(space, task, words, tuple(folds.tolist()))
@@ -121,6 +121,6 @@ def adjusted(regressions: Sequence[Regression]) -> list[Regression]:
     """The values of one concept as a family: each passes on its q-value."""
     rates = q_values(np.array([regression.test.p for regression in regressions])).tolist()
     return [
-        replace(fit, test=replace(fit.test, q=q, passed=fit.test.passed and q <= LEVEL))
+        replace(fit, test=replace(fit.test, q=q, passed=fit.test.passed and q <= SHAPE_LEVEL))
         for fit, q in zip(regressions, rates)
     ]

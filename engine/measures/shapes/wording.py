@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from . import LEVEL
+from . import SHAPE_LEVEL
 from .order import SHAPES
 from .shape import Shape
 from .values import FOLDS
@@ -46,7 +46,7 @@ def _order_sentence(shape: Shape) -> str:
     if "spelling" in order.qualifiers:
         return f"{sentence}With spelling taken out, it is no better than shuffled (p = {order.beyond_spelling.p:.3f})."
     if order.best is None:
-        return f"{sentence}A shape needs p ≤ {LEVEL} against shuffled orders."
+        return f"{sentence}A shape needs p ≤ {SHAPE_LEVEL} against shuffled orders."
     if "clumps" in order.qualifiers:
         return f"{sentence}Runs of similar {path.of} fit better still, and show no order inside them."
     return f"{sentence}The axes are chosen without the order, so the picture cannot fake it."
@@ -89,8 +89,8 @@ def _method(shape: Shape) -> str:
         f"The listed order of the {shape.path.of} of {shape.concept.name} was tested as a line and as a circle, by "
         "the rank correlation of cosine distances with the steps between them. Its p-values use cosines about the "
         "concept's own mean, against the better shape under shuffled orders (Mantel's test, "
-        f"{len(shape.order.line.null):,} orders, level {LEVEL}), and a shape had also to pass with spelling regressed "
-        "out."
+        f"{len(shape.order.line.null):,} orders, level {SHAPE_LEVEL}), and a shape had also to pass with spelling "
+        "regressed out."
         if shape.order
         else ""
     )
@@ -99,7 +99,8 @@ def _method(shape: Shape) -> str:
     values = (
         f"Values of {shape.concept.name} ({', '.join(names)}) were predicted from vectors of length 1 by ridge "
         f"regression in {FOLDS} folds that split no group, with each fold's penalty chosen by leave-one-out error. "
-        f"Held-out R² was tested against at least {draws} shuffles of the values (Benjamini-Hochberg level {LEVEL})."
+        f"Held-out R² was tested against at least {draws} shuffles of the values "
+        f"(Benjamini-Hochberg level {SHAPE_LEVEL})."
     )
     return f"{order} {values * bool(names)}".strip()
 

@@ -9,6 +9,7 @@ from ...base.settings import CHAT
 from ...concepts.hierarchy import Hierarchy
 from ...concepts.project import Project
 from ...concepts.words import Word, merge_variants
+from ..kinship import group_names, siblings_of
 from .outcome import LEAST_HELD, MOST_HELD, USUAL_HELD
 
 SLOT = "{word}"
@@ -87,7 +88,7 @@ def ask(
 
     first, second = (_labels(hierarchy, [id]) for id in ids)
     parent = hierarchy.common_ancestor(ids)
-    uncles = _siblings(hierarchy, parent) if parent else []
+    uncles = siblings_of(hierarchy, parent) if parent else []
     others = _labels(hierarchy, uncles) - _labels(hierarchy, [parent]) if parent else set()
     items = _items(hierarchy, sorted((first ^ second) | others), texts)
 
@@ -148,29 +149,14 @@ def _labels(hierarchy: Hierarchy, ids: Sequence[str]) -> set[str]:
     return {label for id in hierarchy.subtree(*ids) for label in hierarchy[id].words}
 
 
-def _siblings(hierarchy: Hierarchy, id: str) -> list[str]:
-    kin = {*hierarchy.lineage(id), *hierarchy.subtree(id)}
-    brood = (child for parent in hierarchy[id].parents or (None,) for child in hierarchy.children(parent))
-    return [other for other in dict.fromkeys(brood) if other not in kin]
-
-
 def _items(hierarchy: Hierarchy, labels: Sequence[str], texts: bool) -> dict[str, Item]:
-    """A group is what the user made one, with the forms of one word, or the spans of one text."""
+    """By label. One group holds what the user grouped, the forms of one word, and the spans of one text."""
     examples = {label: hierarchy.example(label) for label in labels}
     alike = {} if texts else merge_variants(Word(label, ()) for label in labels).position
-    leader = {label: label for label in labels}
-
-    def find(label: str) -> str:
-        while leader[label] != label:
-            label = leader[label]
-        return label
-
-    first_with: dict[tuple[str, object], str] = {}
-    for label, example in examples.items():
-        for bond in [("alike", alike.get(label, example.text)), *[("group", example.group)] * bool(example.group)]:
-            low, high = sorted((find(label), find(first_with.setdefault(bond, label))))
-            leader[high] = low
+    links = [(("alike", alike.get(label, example.text)), label) for label, example in examples.items()]
+    links += [(("group", example.group), label) for label, example in examples.items() if example.group]
+    groups = group_names(links)
     return {
-        label: Item(label, example.text, example.focus or ((0, len(example.text)) if texts else None), find(label))
+        label: Item(label, example.text, example.focus or ((0, len(example.text)) if texts else None), groups[label])
         for label, example in examples.items()
     }

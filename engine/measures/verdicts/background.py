@@ -30,7 +30,7 @@ _EDITION = 2
 
 
 class Background(Owner):
-    """`words` starts with the `plain` ones, which are in lower case. Names and numbers follow."""
+    """A space's ordinary words and their vectors. The first `plain` are in lower case; names and numbers follow."""
 
     def __init__(self, space: Space, key: str, find_words: Callable[[], tuple[list[Word], int]], task: Task) -> None:
         self._folder = space.folder

@@ -79,7 +79,7 @@ def _unfair_background(study: Study, words: Sequence[Word]) -> str | None:
 def coherences(
     space: Space, background: Background, seed: int, task: Task, word_sets: Sequence[tuple[Word, ...]]
 ) -> list[Coherence]:
-    """Each set holds merged words."""
+    """The test of each set of merged words, before the correction."""
     batches = [word_sets[start : start + _BATCH] for start in range(0, len(word_sets), _BATCH)]
     return [
         coherence
@@ -129,7 +129,7 @@ def _measure_batch(
 
 
 def _mask(outside: np.ndarray, device: torch.device) -> Tensor:
-    """A concept that holds the whole sample of the background is still measured against its last word."""
+    """The background words to measure each concept against. One that holds them all still gets the last."""
     outside[:, -1] |= ~outside.any(1)
     return torch.as_tensor(outside, device=device)
 

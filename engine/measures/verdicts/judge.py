@@ -92,7 +92,7 @@ def _label(study: Study, id: str, found: Mapping[str, Finding]) -> tuple[str, st
     if not distinct:
         why = found["distinct"].untested
         shared += ", as those of any word class do" if coherent else ""
-        return "coherent" if coherent else "untested", f"{shared}. {why[:1].upper()}{why[1:]}."
+        return "coherent" if coherent else "untested", f"{shared}. {_as_sentence(why)}"
     if distinct.passed:
         return "distinct", f"{shared}, {'and' if coherent else 'but'} the model tells them from its siblings' words."
     if distinct.rival and not len(distinct.null):
@@ -101,9 +101,13 @@ def _label(study: Study, id: str, found: Mapping[str, Finding]) -> tuple[str, st
     return "indistinct", f"{shared}, but nothing shows that they differ from {others}."
 
 
+def _as_sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
 def _label_of_texts(study: Study, distinct: Finding) -> tuple[str, str]:
     if not distinct.outcome:
-        return "untested", f"{distinct.untested[:1].upper()}{distinct.untested[1:]}."
+        return "untested", _as_sentence(distinct.untested)
     if distinct.outcome.passed:
         return "distinct", "The model tells its texts from its siblings' texts."
     others = f"those of {study.name(twin)}" if (twin := distinct.outcome.rival) else "its siblings' texts"

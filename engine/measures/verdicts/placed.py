@@ -111,7 +111,7 @@ def _contests(branches: Branches, edges: Sequence[Edge], parents: Sequence[str])
 
 
 def _without(places: np.ndarray, unwanted: np.ndarray) -> np.ndarray:
-    """Both are sorted."""
+    """The places that are not unwanted. Both arrays are sorted."""
     return places[unwanted.take(unwanted.searchsorted(places), mode="clip") != places] if len(unwanted) else places
 
 
@@ -143,7 +143,7 @@ def _independent(branches: Branches, sides: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _t_test(effect: float, spreads: np.ndarray, counts: np.ndarray, contest: _Contest) -> Outcome | None:
-    """Welch's, over three sides. The rival must win at a level that is shared among the child's rivals."""
+    """Welch's test over three sides. The rival must win at a level that is shared among the child's rivals."""
     from scipy.special import stdtr
 
     variances = spreads / counts

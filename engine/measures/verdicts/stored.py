@@ -42,9 +42,8 @@ def changed_verdicts(project: Project, verdicts: Mapping[str, Verdict]) -> str:
     """A sentence, or nothing if they agree or the project has been changed since it was opened."""
     for path in project.read_from:
         with suppress(OSError, KeyError, ValueError, InputError):  # a sweep, or a file that has gone since
-            if path.suffix.lower() in RESULTS_SUFFIXES and _judged_by((stored := _stored(path)).project) == _judged_by(
-                project
-            ):
+            stored = _stored(path) if path.suffix.lower() in RESULTS_SUFFIXES else None
+            if stored and _judged_by(stored.project) == _judged_by(project):
                 return _sentence(project, path.name, stored, verdicts)
     return ""
 

@@ -19,13 +19,14 @@ from ...spaces.states import model_facts
 from ..comparison import layers_named, model_name, read_sweep, still_to_run, usable_words
 from ..effects import SHAPE, UNTESTED, Effect, Score
 from ..profiles import MOST_TEXTS, Best, Place, Question, best_of, comparable, profile
+from ..shapes.summary import value_key
 from ..study import Study
 from ..verdicts.outcomes import Verdict
 from ..verdicts.table import TESTS
 from .form import Form
 from .options import ViewOptions, option
 from .results import ONLY_DRAWN, Named
-from .selection import branch, named
+from .selection import branch, examples_noun, named
 
 _ACROSS = {"layers": "Layers", "models": "Models", "revisions": "Revisions", "sweep": "A sweep's file"}
 _SHORT_RUN = 50
@@ -76,7 +77,7 @@ class Options(ViewOptions):
             form.default("every", True)
             effects = {name: title for name, title in effects.items() if not TESTS[name].needs_words}
         values = sorted({name for example in study.hierarchy.details.values() for name, _ in example.values})
-        shapes = {"line": "Line", "circle": "Circle"} | {name: f"Value: {name}" for name in values}
+        shapes = {"line": "Line", "circle": "Circle"} | {value_key(name): f"Value: {name}" for name in values}
         effects |= {SHAPE + name: title for name, title in shapes.items()}
         form.choose(
             "effect", effects, "distinct" if len(study.hierarchy.edges) > 1 or study.reads_texts else "coherent"
@@ -233,7 +234,7 @@ def _computed(study: Study, options: Options) -> Comparison:
         method=f"Spaces were compared by {unit} for the test “{title.lower()}”. The best was chosen on half of the "
         "examples, by whole groups, and scored on the other half.",
         offered=on_disk[0] if on_disk and len(jobs) == 1 and not (options.with_ or unrun) else "",
-        examples="texts" if study.reads_texts else "words",
+        examples=examples_noun(study),
     )
 
 

@@ -18,6 +18,7 @@ from ...spaces.space import Space
 from ..controls import Sample
 from ..relations import hold_out, one_draw
 from ..study import Study, estimate, fitted_words
+from ..verdicts.table import LEVEL
 from .options import ViewOptions, option
 from .results import ONLY_DRAWN, Named
 from .selection import control_title, examples_noun, named
@@ -137,7 +138,7 @@ class Fit:
         vectors = self.sample.space.word_vectors([merged.words[place] for place, _ in owned])
         scores = (vectors @ (directions - directions.mean(0)).T).cpu().numpy()
         auc, p = class_separation(scores, labels, generator(self.study.settings.seed, "separation"))
-        return Separation(auc, bool(p <= 0.05 and auc >= 0.7))
+        return Separation(auc, bool(p <= LEVEL and auc >= 0.7))
 
 
 def fit_sample(title: str, study: Study, sample: Sample, parents: Sequence[str], held_out: bool) -> Fit:

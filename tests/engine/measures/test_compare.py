@@ -89,15 +89,18 @@ def test_a_model_does_not_beat_its_own_copy(planted, tmp_path):
     assert plot("animals", Figure(view="compare", options=options), model=planted).answer.endswith("may be as clear.")
 
 
-def test_a_value_can_be_followed(knowing):
+@pytest.mark.parametrize(("name", "effect"), [("truth", "shape:truth"), ("line", "Value: line")])
+def test_a_value_can_be_followed(knowing, name, effect):
     project = open_project("facts", model=knowing)
     valued = [
-        Example(text, values=(("truth", sign + at / 1000),))
+        Example(text, values=((name, sign + at / 1000),))
         for id, sign in (("true", 1), ("false", -1))
         for at, text in enumerate(project.hierarchy[id].words)
     ]
-    figure = Figure(view="compare", selection="a", options={"effect": "shape:truth"})
-    best = measure(replace(project, hierarchy=project_of(a=valued).hierarchy), figure).series[0].best
+    figure = Figure(view="compare", selection="a", options={"effect": effect})
+    found = measure(replace(project, hierarchy=project_of(a=valued).hierarchy), figure)
+    best = found.series[0].best
+    assert found.unit == "held-out R²"
     assert best.place == 2 and best.effect > 0.7 and best.held_out and best.high <= 1
 
 
