@@ -11,9 +11,9 @@ from ..base.errors import InputError
 from ..base.files import user_path, write_bytes
 from ..base.outputs import holds_project, output_path
 from ..base.settings import Frozen, Settings, SpaceSpec, explain
-from .examples import Example
+from .examples import Example, clean_text
 from .figures import Figure
-from .hierarchy import Concept, Hierarchy, clean_text
+from .hierarchy import Concept, Hierarchy
 
 FORMAT = 2
 

@@ -111,21 +111,15 @@ def _notes(analysis: "Analysis", examples: str) -> Iterator[str]:
 
 
 def print_words(analysis: "Analysis") -> None:
+    from ..reports.summary import better_name
+
     rows = []
     for id, result in analysis.concepts.items():
         for text in analysis.project.hierarchy[id].words:
             match, fit = analysis.matches[text], analysis.fits.get(id, {}).get(text)
             tokens = ", ".join(match.labels) + " (another spelling only)" * match.respelled
-            better = analysis.concepts[fit.better].name if fit and fit.better else None
-            rows.append(
-                (
-                    result.name,
-                    text,
-                    fit and fit.typicality,
-                    better,
-                    f"left out: {match.reason}" if match.reason else tokens,
-                )
-            )
+            shown = f"left out: {match.reason}" if match.reason else tokens
+            rows.append((result.name, text, fit and fit.typicality, better_name(analysis, id, text), shown))
     print()
     print_table(("concept", "word", "typicality", "fits better", "tokens"), rows)
     print()

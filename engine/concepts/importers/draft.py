@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from ...base import limits
 from ...base.errors import InputError
 from ...base.settings import Settings
-from ..examples import Example, clean_entry, clean_example, listed
-from ..hierarchy import Concept, Hierarchy, clean_text, unused_id
+from ..examples import Example, clean_entry, clean_example, clean_text, listed
+from ..hierarchy import Concept, Hierarchy, unused_id
 from ..project import Project
 
 
@@ -44,6 +44,10 @@ class Choices:
     """The decimal mark of those numbers."""
     group_by: str | None = None
     """The column whose equal cells mark examples that are held out together. Empty for none."""
+
+    @property
+    def gives_layout_or_columns(self) -> bool:
+        return bool(self.layout or self.categories or self.words)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...base.files import read_text
+from ...base.files import read_text, user_path
 from ..examples import Example
 from .draft import Choices, Draft, some
 
@@ -15,7 +15,7 @@ def _lines(graph: Path) -> list[list[str]]:
 def find_graph(path: Path, choices: Choices, draft: Draft) -> Path | None:
     """The one that was named, or the one beside the file that is about its categories."""
     if choices.graph:
-        return Path(choices.graph)
+        return user_path(choices.graph)
     fitting = []
     for graph in sorted(path.parent.glob("*.adjlist")) if path.is_file() else ():
         heads = [names[0] for names in _lines(graph)]

@@ -20,7 +20,7 @@ _OUTLINE = re.compile(r"\s|([-*•+:]|\d+[.)]) |[^,;\t|]*:( |$)")
 
 def read_lines_as_table(name: str, lines: list[str], choices: Choices) -> Imported | None:
     """None if the lines are rather an outline, or a plain list."""
-    chosen = bool(choices.layout or choices.categories or choices.words)
+    chosen = choices.gives_layout_or_columns
     sample = [line.rstrip() for line in lines[:2000] if not is_comment(line)]
     for split in (_keyed, _paths, _delimited, _spaced):
         if sample and (imported := split(name, lines, sample, choices)):
@@ -84,14 +84,14 @@ def _delimited(name: str, lines: list[str], sample: list[str], choices: Choices)
 def _spaced(name: str, lines: list[str], sample: list[str], choices: Choices) -> Imported | None:
     """`vehicle tram` is an edge and `red fox` is a word, so the layout must be beyond doubt."""
     widths = Counter(len(line.split()) for line in sample)
-    if mostly_prose(sample, choices) and not (choices.layout or choices.categories or choices.words):
+    if mostly_prose(sample, choices) and not choices.gives_layout_or_columns:
         return None
     if len(widths) > 1 or 1 in widths or _share(sample, r"[,;|\t]") or any(map(_OUTLINE.match, sample)):
         return None
     rows = [[line] if is_comment(line) else line.split() for line in lines]
     if choices.layout == "list":
         return None
-    if choices.layout or choices.categories or choices.words:
+    if choices.gives_layout_or_columns:
         return read_table(name, rows, choices)
     grid = Grid(rows, choices)
     try:

@@ -4,13 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from pathlib import Path
 from statistics import median
 
-from ...base.files import read_text
+from ...base.files import read_text, user_path
 from ..english import english
-from ..examples import Example
-from ..hierarchy import Concept, Hierarchy, clean_text
+from ..examples import Example, clean_text
+from ..hierarchy import Concept, Hierarchy
 from .draft import Choices, Imported, some
 
 _STEM = re.compile(r"[^*]*[^\W\d_][-' ]?\*")
@@ -34,7 +33,7 @@ def with_names(imported: Imported, choices: Choices) -> Imported:
     """With ids replaced by their names, from a file that has an id and its name on each line."""
     if not choices.names:
         return imported
-    path = Path(choices.names)
+    path = user_path(choices.names)
     names = dict(_NAMED_ID.findall(read_text(path)))
     synonyms = sum(", " in name for name in names.values()) > len(names) / 4  # as in `tench, Tinca tinca`
 

@@ -1,6 +1,6 @@
 """A parent and a child in each row. A child with no children is a word, unless another column gives the words."""
 
-from ...hierarchy import clean_text
+from ...examples import clean_text
 from ..cells import word_reader
 from ..draft import Draft
 from ..grid import Grid, cell
