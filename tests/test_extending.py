@@ -52,6 +52,7 @@ def test_a_view_a_test_a_control_and_an_importer_are_each_one_file_and_one_entry
         json.loads((tmp_path / f"{name}.json").read_bytes()) for name in ("results", "lengths", "simplex")
     )
     assert [concept["name"] for concept in results["concepts"][1:]] == list(names)
+    assert "Word lengths were compared." in results["methods"]
     assert 4 < results["concepts"][1]["long"]["effect"] < 9
     assert lengths["result"]["lengths"] == [concept["norm"] for concept in results["concepts"][:3]]
     assert "The longest vector" in (tmp_path / "lengths.svg").read_text("utf-8")

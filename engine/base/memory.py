@@ -98,6 +98,7 @@ class remembered(Generic[P, T]):
         update_wrapper(self, compute)
 
     def __call__(self, *args: P.args, **named: P.kwargs) -> T:
+        assert not named, "a remembered function takes its arguments by position"
         key = _content([self, *args], owners := list[Owner]())
         found = _find(key)
         value = self._compute(*args) if found is None else found  # type: ignore[call-arg]

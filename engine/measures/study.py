@@ -133,7 +133,7 @@ class Study:
 
     def varied(self, **changes: object) -> "Study":
         """The same words under other settings."""
-        return Study(self.project.with_settings(**changes), self.opener, self.task)
+        return Study(self.project.with_settings(**changes), self.opener, self.task, self.only)
 
     def need_words(self, what: str) -> None:
         """Refuse texts, on behalf of something that needs the tokens or the background that only words have."""

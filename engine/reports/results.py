@@ -53,7 +53,8 @@ def save_results(
     if path.suffix.lower() == ".csv":
         write_bytes(path, records_to_csv(tidy_rows(analysis)))
     elif path.suffix.lower() == ".json":
-        write_text(path, json.dumps(to_json(analysis, measured), indent=1, ensure_ascii=False, allow_nan=False))
+        whole = to_json(analysis, measured) | {"methods": methods_paragraph(analysis, measured)}
+        write_text(path, json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False))
     else:
         with writing_hdf5(path) as file:
             write_analysis(file, analysis, task or default_task(), measured=measured)

@@ -16,8 +16,10 @@ from ..steering.report import logit_changes
 from ..study import Study
 from .form import Form
 from .options import option
-from .selection import other_study
+from .selection import other_study, own_title
 from .token_plot import Fit, HoldingOut, control_fit, fit_caption, real_fit
+
+_MOST_CONCEPTS = 30
 
 
 class Options(HoldingOut):
@@ -28,6 +30,8 @@ class Options(HoldingOut):
     def settle(cls, form: Form) -> None:
         form.study.need_words("The Intervention view")
         parent, children = form.family(least=2, usual=4)
+        if len(children) > _MOST_CONCEPTS:
+            raise NothingToShow(f"Tick at most {_MOST_CONCEPTS} concepts: the pairs grow with their square.")
         rivals = form.study.with_vectors(form.study.siblings(parent)) if parent else []
         start = form.concept("from_", rivals[0] if rivals else children[0])
         if start == form.concept("to", str(parent) if rivals else children[1]):
@@ -53,9 +57,9 @@ class Intervention:
 
 def measure(study: Study, options: Options) -> Intervention:
     moved, held_out = (options.from_, options.to), options.held_out
-    pairs = [moved, *combinations([id for id in options.concepts[:30] if id not in moved], 2)]
+    pairs = [moved, *combinations([id for id in options.concepts if id not in moved], 2)]
     ids = list(dict.fromkeys(id for pair in pairs for id in pair))
-    fits = [real_fit(study.project.name, study, ids, held_out), control_fit(study, ids, (), held_out)]
+    fits = [real_fit(own_title(study), study, ids, held_out), control_fit(study, ids, (), held_out)]
     if (second := other_study(study, options.beside)) and second[1].hierarchy is study.hierarchy:
         fits[1] = real_fit(*second, ids, held_out)
     if not all(fit.vectors[id].any() for fit in fits for id in moved):

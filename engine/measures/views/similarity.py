@@ -67,7 +67,9 @@ def measure(study: Study, options: Options) -> Similarity:
     own = _cosines(f"Cosines ({study.settings.fit} fit)", study, ids, study.vectors(ids))
     if second := other_study(study, options.beside):
         title, other = second
-        theirs = ids if other.hierarchy is study.hierarchy else other.hierarchy.order[:_MOST_CONCEPTS]
+        theirs = ids if other.hierarchy is study.hierarchy else other.hierarchy.order
+        if len(theirs) > _MOST_CONCEPTS:
+            raise NothingToShow(f"{title} has over {_MOST_CONCEPTS:,} concepts. Choose another second panel.")
         beside = _cosines(title, other, theirs, other.vectors(theirs))
     else:
         drawn = control_vectors(study, ids, study.settings.control)

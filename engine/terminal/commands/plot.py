@@ -38,6 +38,8 @@ def add_flags(parser: ArgumentParser) -> None:
 def figure_from(flags: Namespace) -> Figure:
     given = dict(figures_from(flags)[0]) | {name: getattr(flags, name) for name in ("beside", "title", "height", "dpi")}
     given |= {"pinned": flags.pin, "width": Figure.WIDTHS.get(flags.width, flags.width)}
+    if flags.camera and len(flags.camera) > 2:
+        raise InputError("--camera takes two angles: the azimuth and the elevation.")
     given["camera"] = flags.camera and dict(zip(("azimuth", "elevation"), flags.camera))
     try:
         return Figure.model_validate({name: value for name, value in given.items() if value is not None})

@@ -9,7 +9,9 @@ import pytest
 from sklearn.covariance import ledoit_wolf
 from toys import words_of
 
-from conceptlens.engine import Figure, measure, open_project
+from conceptlens.engine import Figure, InputError, Session, Task, measure, open_project
+from conceptlens.engine.measures.study import Study
+from conceptlens.engine.measures.views import intervention, similarity
 
 
 @cache
@@ -103,3 +105,18 @@ def test_the_simplex(planted):
     assert result.corners[0].edge_lengths == pytest.approx(lengths, rel=1e-3)
     drawn = [np.linalg.norm(result.plots[0].place(a) - result.plots[0].place(b)) for a, b in combinations(ids, 2)]
     assert drawn == pytest.approx(lengths, rel=1e-3)
+
+
+def test_too_many_concepts_are_refused_and_never_cut(planted, monkeypatch):
+    monkeypatch.setattr(intervention, "_MOST_CONCEPTS", 2)
+    monkeypatch.setattr(similarity, "_MOST_CONCEPTS", 6)
+    with pytest.raises(InputError, match="at most 2"):
+        measured(planted, "intervention", concepts=("mammal", "bird", "fish"))
+    with pytest.raises(InputError, match="over 6 concepts"):
+        measured(planted, "similarity", concepts=("mammal", "bird"), beside="project:emotions")
+
+
+def test_a_study_that_is_held_to_some_words_stays_so_under_other_settings(planted):
+    only = frozenset(words_of("animals", "mammal")[:9])
+    study = Study(open_project("animals", model=planted), Session("cpu"), Task(), only)
+    assert {word.text for word in study.varied(product="euclidean").words["animal"]} == only
