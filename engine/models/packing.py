@@ -77,8 +77,8 @@ def batches(model: Model, texts: dict[int, Ids], layer: int) -> list[Batch]:
     return [found[place] for place in np.random.default_rng(0).permutation(len(found))]
 
 
-def shared_length(texts: Sequence[Sequence[int]]) -> int:
-    """How many tokens they all start with."""
+def shared_length(texts: Sequence[Sequence[int | str]]) -> int:
+    """How many tokens, or characters, they all start with."""
     return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*texts)))
 
 

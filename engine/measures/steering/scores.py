@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 
 from ...concepts.words import Word
 from ...models.model import Model
+from ...models.packing import shared_length
 from .prompts import Frame, Reading
 
 _MOST_CONTEXT, _MOST_SCORED = 128, 32
@@ -108,7 +108,7 @@ def likelihoods(model: Model, frame: Frame, prompts: Sequence[str], sides: Seque
     if not sides[0][0].is_text:
         tables = [[[(f"{prompt} {word.text}", len(prompt)) for word in side] for prompt in prompts] for side in sides]
     elif paired:
-        shared = {name: len(commonprefix([list(side[name]) for side in groups])) for name in sorted(groups[0])}
+        shared = {name: shared_length([side[name] for side in groups]) for name in sorted(groups[0])}
         tables = [[[(side[name], length)] for name, length in shared.items()] for side in groups]
     else:
         tables = [[[(word.text, 0) for word in side]] for side in sides]
