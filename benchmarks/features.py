@@ -18,6 +18,7 @@ from window import settle
 
 from conceptlens import engine
 from conceptlens.engine import Concept, Example, Figure, Hierarchy, Project
+from conceptlens.engine.base import memory
 from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.base.tables import to_csv
 from conceptlens.engine.session import shared_session
@@ -124,6 +125,7 @@ def time_feature(feature: Feature, project: Project, window: Window, folder: Pat
     times = []
     for way in ways:
         shared_session.cache_clear()
+        memory._cache.clear()  # swaps and searches are remembered with the model, which stays
         (folder / "sweep.h5").unlink(missing_ok=True)
         times.append(best_of(1, way) if way else None)
     return times[1:]
