@@ -11,7 +11,7 @@ run: .venv/.installed
 
 test: lint
 	@sh scripts/system-libraries.sh test
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --max-worker-restart 0 $(ARGS)
 
 # mypy has to see the checkout under the package's name.
 lint: .venv/.installed-dev

@@ -99,6 +99,9 @@ class Background(QObject):
         self._worker = QThreadPool(self, maxThreadCount=1, expiryTimeout=-1)
         self._soon = QTimer(self, singleShot=True, interval=0)  # several changes in one event make one request
         self._soon.timeout.connect(self._submit)
+        self._painted = threading.Event()
+        self._painting = QTimer(self, singleShot=True, interval=_PAINT_STARTS_MS)
+        self._painting.timeout.connect(lambda: self._painted.set())
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         document.figure_changed.connect(self.refresh)
 
@@ -137,7 +140,10 @@ class Background(QObject):
         self.refresh()
 
     def post(self, call: Callable[..., object], *arguments: Any) -> None:
-        """From any thread: make the call on the GUI thread."""
+        """From any thread: make the call on the GUI thread.
+
+        Do not post a method for Qt to connect: if another thread frees its object, PySide crashes.
+        """
         if not self._closed:
             self._posted.emit((call, arguments))
 
@@ -193,16 +199,15 @@ class Background(QObject):
 
     def _answer(self, project: Project, figure: Figure, task: Task) -> None:
         pipeline, document = self._built_pipeline(), self._document
-
-        painted = threading.Event()
+        self._painted.clear()
 
         def show(result: object) -> None:
             take = document.offer_scene if isinstance(result, Scene) else document.set_analysis
             self._post_unless_cancelled(task, take, result)
-            if isinstance(result, Scene) and result.has_picture and not painted.is_set():
+            if isinstance(result, Scene) and result.has_picture and not self._painted.is_set():
                 # The first picture is painted before slower numbers take the processor, or it would show twice as late.
-                self.post(QTimer.singleShot, _PAINT_STARTS_MS, painted.set)
-                painted.wait(0.1)
+                self.post(self._painting.start)
+                self._painted.wait(0.1)
 
         self.compute(lambda _: pipeline.respond(project, figure, task, show), task)
 

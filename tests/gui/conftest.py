@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -5,6 +6,11 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from conceptlens.gui.app import start
+
+
+def pytest_runtest_logfinish():
+    """Free what a closed window leaves of Qt's objects here, before a later test's worker thread can."""
+    gc.collect()
 
 
 @pytest.fixture

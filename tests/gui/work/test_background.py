@@ -1,17 +1,22 @@
 """The worker: failures, cancelling, devices and exports under way."""
 
+import gc
 import threading
 import time
 import weakref
 from types import SimpleNamespace
 
 import pytest
+import shiboken6
 import toys
 from gui_steps import Button, add, press, show
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QGraphicsItem
 
 from conceptlens.engine import Figure, open_project, pipeline
 from conceptlens.engine.base.exhaustion import OUT_OF_MEMORY
+from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.base.task import Task
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.models.cache import models_on_disk
@@ -193,3 +198,28 @@ def test_the_offer_of_a_download_ends_once_a_view_has_fetched_the_model(window, 
     window.document.show_figure(Figure(view="steering", options={"layer": "2", "length": "1"}))
     window.settle()
     assert window.document.scene.passages and "download" not in window.words.offer.text()
+
+
+def test_answers_that_end_just_as_their_picture_is_painted_do_not_crash_the_window(qtbot, window):
+    """Qt must hold no method of an object that the worker frees: the two threads then undo the connection at once."""
+    window.hide()
+    for _ in range(1000):
+        with qtbot.waitSignal(window.background.idle):
+            window.background.refresh()
+    assert window.document.scene.has_picture
+
+
+def test_no_object_of_qt_is_left_to_the_garbage_collector(open_window):
+    """The collector runs on whichever thread allocates, and Qt's objects may be freed by their own alone."""
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        window = open_window()
+        for view in VIEWS:
+            show(window, view)
+        gc.collect()
+        left = [each for each in gc.garbage if isinstance(each, QObject | QGraphicsItem) and shiboken6.isValid(each)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert not [each for each in left if shiboken6.ownedByPython(each)]
