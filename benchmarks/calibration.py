@@ -208,21 +208,26 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
     def beside(parent: int) -> list[int]:
         return [row for top in net.parents[parent] for row in net.children[top] if row != parent and row in members]
 
-    for kind in ("true WordNet edges", "grafts onto an uncle"):
-        verdicts: list[str | None] = []
-        while len(verdicts) < TRIALS:
-            parent, child = trials.pick(trials.edges)[0]
-            uncles = [
-                row for row in beside(parent) if row not in net.parents[child] and len(trials.rest(row, parent)) >= 10
-            ]
-            for uncle in trials.pick(uncles):
-                own, rival = trials.rest(parent, child), trials.rest(uncle, child)
-                own, rival = (own, rival) if kind.startswith("true") else (rival, own)
-                study = trials.study({"home": {"branch": members[child], "words": own}, "rival": rival})
-                verdicts += [outcome.verdict for outcome in _outcomes(placed.findings(study))]
-        print(
-            f"{kind}:", ", ".join(f"{name} {_rate([v == name for v in verdicts])}" for name in ("placed", "misplaced"))
+    def verdict(child: int, own: list[str], rival: list[str]) -> list[str | None]:
+        study = trials.study({"home": {"branch": members[child], "words": own}, "rival": rival})
+        return [outcome.verdict for outcome in _outcomes(placed.findings(study))]
+
+    # Every edge meets every uncle, so no draw decides a rate. Each edge weighs the same.
+    by_edge: dict[str, list[list[str | None]]] = {"true WordNet edges": [], "grafts onto an uncle": []}
+    for parent, child in trials.edges:
+        uncles = [
+            row for row in beside(parent) if row not in net.parents[child] and len(trials.rest(row, parent)) >= 10
+        ]
+        sides = [(trials.rest(parent, child), trials.rest(uncle, child)) for uncle in uncles]
+        for results, order in zip(by_edge.values(), (1, -1)):
+            if found := [name for pair in sides for name in verdict(child, *pair[::order])]:
+                results.append(found)
+    for kind, results in by_edge.items():
+        rates = (
+            f"{name} {np.mean([found.count(name) / len(found) for found in results]):.1%}"
+            for name in ("placed", "misplaced")
         )
+        print(f"{kind}: {', '.join(rates)}, of {len(results)} edges in {sum(map(len, results))} trials")
 
     for size in (3, 4, 5):
         large = {row: [c for c in net.children.get(row, ()) if 8 <= len(members.get(c, ())) <= 400] for row in members}

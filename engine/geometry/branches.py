@@ -67,10 +67,12 @@ def group_deals(own: int, total: int, draws: int, generator: np.random.Generator
 def groupings(cosines: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     """For each mask: the chance that one of the chosen is nearer another than an outsider, and their mean cosine.
 
-    With cosines in place of ranks, three of a tight family and a stranger would beat a true but loose family.
+    With cosines in place of ranks, three of a tight family and a stranger would beat a true but loose family. Nearness
+    is the cosine less half of the other's mean cosine (as in Conneau et al., 2018), since some sets are near all.
     """
     count, own = len(cosines), masks[0].sum()
-    others = cosines.clone().fill_diagonal_(-torch.inf)
+    typical = (cosines.sum(0) - cosines.diagonal()) / (count - 1)
+    others = (cosines - typical / 2).fill_diagonal_(-torch.inf)
     ordered = others.sort().values
     ranks = (torch.searchsorted(ordered, others) + torch.searchsorted(ordered, others, right=True) - 3) / 2
     pairs = torch.stack([ranks, cosines]).to(masks) * (1 - torch.eye(count, device=masks.device))

@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 import h5py
 import numpy as np
 import pytest
+import torch
 from scipy import stats
 from toys import ordinary_words, words_of
 
@@ -15,6 +16,7 @@ from conceptlens.engine.base.errors import Cancelled
 from conceptlens.engine.concepts import edits
 from conceptlens.engine.concepts.examples import Example
 from conceptlens.engine.concepts.words import merge_variants
+from conceptlens.engine.geometry.branches import groupings
 from conceptlens.engine.measures.verdicts.branches import branches_of
 from conceptlens.engine.measures.verdicts.repair import moves_of
 from conceptlens.engine.measures.verdicts.table import TESTS
@@ -80,16 +82,25 @@ def test_a_scrambled_tree_fails_and_its_moves_restore_the_true_one(project, plan
 
 def test_grouped_counts_every_deal(project, rows):
     def statistic(own):
-        cosine = {(a, b): direction_of[a] @ direction_of[b] for a in own for b in LEAVES}
-        nearer = [cosine[a, b] > cosine[a, c] for a, b in permutations(own, 2) for c in LEAVES.keys() - own]
+        nearer = [nearness[a, b] > nearness[a, c] for a, b in permutations(own, 2) for c in LEAVES.keys() - own]
         return np.mean(nearer), np.mean(nearer) + 1e-3 * np.mean([cosine[pair] for pair in combinations(own, 2)])
 
     direction_of = {leaf: direction(rows[leaf]) for leaf in LEAVES}
+    cosine = {(a, b): direction_of[a] @ direction_of[b] for a, b in permutations(LEAVES, 2)}
+    nearness = {(a, b): cosine[a, b] - np.mean([cosine[b, c] for c in LEAVES if c != b]) / 2 for a, b in cosine}
     own = {"mammal", "bird", "fish", "insect", "tree"}
     deals = [statistic(set(deal))[1] for deal in combinations(LEAVES, 5)]
     grouped = analyse(moved(project, ("tree", "plant", "animal")))["animal"].verdict.grouped
     assert grouped.effect == pytest.approx(statistic(own)[0], abs=1e-5)
     assert grouped.p == pytest.approx(np.mean(np.array(deals) >= statistic(own)[1] - 1e-6))
+
+
+def test_cousins_that_are_near_everything_do_not_hide_a_family():
+    near_all = torch.tensor([0.0] * 4 + [0.15] * 8)
+    cosines = near_all + near_all[:, None]
+    cosines[:4, :4] += 0.1
+    assert cosines[0, 1] < cosines[0, 4]
+    assert groupings(cosines, (near_all == 0).float()[None])[0].tolist() == [1]
 
 
 def test_placed_agrees_with_a_jackknife(planted, rows):
