@@ -28,6 +28,7 @@ from conceptlens.engine.measures.verdicts.word_fit import word_fits
 
 Tree = dict[str, dict[str, list[str]]]
 TREES = 200
+EDITED_TREES = 1000
 TRIALS = 400
 SIZES = (5, 10, 20, 40)
 
@@ -170,7 +171,7 @@ def _moves(study: Study) -> tuple:
 def calibrate_everyday_trees(trials: Trials) -> None:
     for shape, count in (((3, 4), TREES), ((2, 3), TREES // 2), ((2, 2), TREES // 2)):
         trees = list(islice(everyday_trees(trials, *shape), count))
-        for kind, own in (("true", trees[: count // 4]), ("scrambled", [scrambled(trials, tree) for tree in trees])):
+        for kind, own in (("true", trees), ("scrambled", [scrambled(trials, tree) for tree in trees])):
             judged = [(tree, judge(trials.study(tree))) for tree in own]
             parents = [result.verdicts[parent].label == "distinct" for tree, result in judged for parent in tree]
             whole = [found.passed for _, result in judged if (found := result.findings["tree"][None].outcome)]
@@ -183,7 +184,7 @@ def calibrate_everyday_trees(trials: Trials) -> None:
             )
 
     undone, alone, sent_home, flagged = [], [], [], []
-    for tree in islice(everyday_trees(trials), TREES):
+    for tree in islice(everyday_trees(trials), EDITED_TREES):
         hierarchy, (home, away) = trials.study(tree).hierarchy, trials.pick(list(tree), 2)
         (leaf,) = trials.pick(list(tree[home]))
         moves = _moves(trials.study(edits.move(hierarchy, [(home, leaf)], away)))

@@ -31,9 +31,9 @@ class Branches:
     """Of each concept's unit vectors, by `row`."""
     has_groups: bool
 
-    def testable(self, ids: Sequence[str]) -> list[str]:
+    def testable(self, ids: Sequence[str], least: int = LEAST_WORDS) -> list[str]:
         """Those with enough words, in an order that is random and depends on their words alone."""
-        large = (id for id in ids if len(self.members[id]) >= LEAST_WORDS)
+        large = (id for id in ids if len(self.members[id]) >= least)
         return sorted(large, key=lambda id: (zlib.crc32(self.members[id].tobytes()), id))
 
     def parents(self) -> list[str]:

@@ -21,6 +21,8 @@ from .table import LEAST_WORDS, LEVEL
 
 MARGIN = 0.2
 """By how much a word must fit another leaf better, as a share of how well its concept's words fit their own."""
+_LEAST_IN_A_HOME = LEAST_WORDS - 1
+"""The word that is sent there makes up the number."""
 _WORDS_A_STEP = 2048
 
 
@@ -80,7 +82,7 @@ def _better_leaves(study: Study) -> dict[tuple[str, str], str]:
             along[at, columns] -= (rows[at] * sums_of(vectors, members)).sum(1)
             counts[at, columns] -= counts.new_tensor(list(map(len, members)))
         margins = along / (counts.clamp_min(1) * lengths) - _bars(branches, [id for id, _ in step], rows)[:, None]
-        leads = margins.masked_fill_((along < beyond_chance) | (counts < LEAST_WORDS), 0).cpu().numpy()
+        leads = margins.masked_fill_((along < beyond_chance) | (counts < _LEAST_IN_A_HOME), 0).cpu().numpy()
         for row in np.flatnonzero(leads.max(1) > 0).tolist():
             (id, text), winners = step[row], np.flatnonzero(leads[row] > 0)
             ranked = (leaves[column] for column in winners[np.argsort(-leads[row, winners], kind="stable")])
@@ -93,7 +95,7 @@ def _better_leaves(study: Study) -> dict[tuple[str, str], str]:
 def _cohesive_leaves(branches: Branches, chance: float) -> list[str]:
     """Those whose words are more alike than random vectors, by three standard errors. The others have no direction."""
     hierarchy = branches.hierarchy
-    leaves = branches.testable([id for id in hierarchy.order if not hierarchy.children(id)])
+    leaves = branches.testable([id for id in hierarchy.order if not hierarchy.children(id)], _LEAST_IN_A_HOME)
     sums, sizes = branches.sums_and_sizes(leaves)
     cohesive = mean_cosine(sums, sizes) > 3 * chance * (sizes * (sizes - 1) / 2).rsqrt()
     return [id for id, passes in zip(leaves, cohesive.tolist()) if passes]

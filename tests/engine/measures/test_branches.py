@@ -182,6 +182,12 @@ def test_a_planted_word_is_sent_home_across_the_tree(project):
     assert flagged == set(words)
 
 
+def test_a_word_is_sent_home_to_a_leaf_that_it_would_make_testable(planted):
+    word, *four = LEAVES["fish"][:5]
+    fits = analyse(open_project({"fish": four, "joy": [*LEAVES["joy"], word]}, model=planted)).fits
+    assert {text: fit.better for text, fit in fits["joy"].items() if fit.better} == {word: "fish"}
+
+
 def test_a_branch_is_sent_home_from_far_away_and_each_stage_can_be_cancelled(planted):
     deep = {
         "alive": tree_of({name: FAMILIES[name] for name in ("animal", "plant")}),
