@@ -26,15 +26,30 @@ class Owner:
     """
 
 
+class _Key:
+    """Content that is hashed once. A tuple is hashed anew at each use, and may hold thousands of words."""
+
+    __slots__ = ("_hash", "content")
+
+    def __init__(self, content: Hashable) -> None:
+        self.content, self._hash = content, hash(content)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Key) and self.content == other.content
+
+
 class _Entry(NamedTuple):
     value: Any
     size: int
     watches: list[weakref.ref]
 
 
-_cache: LRUCache[Hashable, _Entry] = LRUCache(BUDGET, getsizeof=lambda entry: entry.size)
+_cache: LRUCache[_Key, _Entry] = LRUCache(BUDGET, getsizeof=lambda entry: entry.size)
 _lock = threading.Lock()
-_orphans: list[Hashable] = []
+_orphans: list[_Key] = []
 atexit.register(_cache.clear)  # or entries would be dropped after this module has gone
 
 
@@ -63,7 +78,7 @@ def _weigh(value: Any) -> int:
     return _weigh(tuple(vars(value).values())) if is_dataclass(value) or isinstance(value, Owner) else 16
 
 
-def _drop_orphans(*keys: Hashable) -> None:
+def _drop_orphans(*keys: _Key) -> None:
     """An owner can die at any moment, even inside the cache's own code. Its entries then wait for the next call."""
     _orphans.extend(keys)
     if _lock.acquire(blocking=False):
@@ -72,14 +87,14 @@ def _drop_orphans(*keys: Hashable) -> None:
         _lock.release()
 
 
-def _find(key: Hashable) -> Any:
+def _find(key: _Key) -> Any:
     with _lock:
         return _cache.get(key, (None,))[0]
 
 
-def _keep(key: Hashable, value: Any, owners: Sequence[Owner]) -> None:
+def _keep(key: _Key, value: Any, owners: Sequence[Owner]) -> None:
     watches = [weakref.ref(owner, lambda _: _drop_orphans(key)) for owner in owners]
-    entry = _Entry(value, _weigh(key) + _weigh(value), watches)
+    entry = _Entry(value, _weigh(key.content) + _weigh(value), watches)
     with _lock:
         _cache.pop(key, None)
         if entry.size <= _cache.maxsize:
@@ -99,7 +114,7 @@ class remembered(Generic[P, T]):
 
     def __call__(self, *args: P.args, **named: P.kwargs) -> T:
         assert not named, "a remembered function takes its arguments by position"
-        key = _content([self, *args], owners := list[Owner]())
+        key = _Key(_content([self, *args], owners := list[Owner]()))
         found = _find(key)
         value = self._compute(*args) if found is None else found  # type: ignore[call-arg]
         if found is None or isinstance(value, dict):
@@ -108,15 +123,16 @@ class remembered(Generic[P, T]):
 
     def known(self, *args: P.args, **named: P.kwargs) -> T | None:
         """The result, if it need not be computed."""
-        return _find(_content([self, *args], []))
+        return _find(_Key(_content([self, *args], [])))
 
     def each(self, *args: P.args, **named: P.kwargs) -> list[Any]:
         """For a function that maps its last argument's items to results: only new items are computed, in one call."""
         items: Any = args[-1]
         shared = _content([self, *args[:-1]], owners := list[Owner]())
-        results = {item: _find((shared, item)) for item in items}
-        if missing := [item for item, result in results.items() if result is None]:
-            for item, result in zip(missing, self._compute(*args[:-1], missing)):  # type: ignore[call-overload, call-arg, arg-type]
-                results[item] = result
-                _keep((shared, item), result, owners)
-        return [results[item] for item in items]
+        keys = [_Key((shared, item)) for item in items]
+        results = {key: _find(key) for key in keys}
+        if missing := {key: item for key, item in zip(keys, items) if results[key] is None}:
+            for key, result in zip(missing, self._compute(*args[:-1], [*missing.values()])):  # type: ignore[call-overload, call-arg, arg-type]
+                results[key] = result
+                _keep(key, result, owners)
+        return [results[key] for key in keys]

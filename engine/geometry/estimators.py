@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ..base.registry import ESTIMATORS
 from .batches import Sets, like_sized, padded, products_within, renumbered, sizes_of, sums_of
-from .linalg import conjugate_gradients, gram, precise, unit
+from .linalg import conjugate_gradients, gram, precise, scatter_of, unit
 
 MIN_TOKENS = 3
 _MOST_BATCHED_TOKENS = 500
@@ -86,9 +86,9 @@ def _ridge(norms: Tensor, frobenius: Tensor, count: Tensor | int, width: int, sc
 def _grown(part: _Scatter | None, members: np.ndarray, centred: Tensor, mean: Tensor) -> _Scatter:
     """A set's scatter. If it holds all of `part`, as a parent does its child, only its other rows are multiplied."""
     if part is None or not np.isin(part.members, members).all():
-        return _Scatter(members, mean, gram(centred.T))
+        return _Scatter(members, mean, scatter_of(centred))
     others, shift = centred[np.flatnonzero(~np.isin(members, part.members))], part.mean - mean
-    return _Scatter(members, mean, gram(others.T).add_(part.matrix).addr_(shift, shift, alpha=len(part.members)))
+    return _Scatter(members, mean, scatter_of(others).add_(part.matrix).addr_(shift, shift, alpha=len(part.members)))
 
 
 def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:

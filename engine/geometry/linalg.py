@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 _STRIP = 128
+_CHUNK = 1024
 
 
 def precise(tensor: Tensor) -> Tensor:
@@ -13,9 +14,9 @@ def precise(tensor: Tensor) -> Tensor:
     return (tensor.cpu() if tensor.device.type == "mps" else tensor).double()
 
 
-def unit(vectors: Tensor) -> Tensor:
+def unit(vectors: Tensor, out: Tensor | None = None) -> Tensor:
     """Scaled to length 1. A zero vector stays zero."""
-    return torch.nn.functional.normalize(vectors, dim=-1, eps=1e-20)
+    return torch.nn.functional.normalize(vectors, dim=-1, eps=1e-20, out=out)
 
 
 def lower_strips(width: int, device: torch.device) -> list[slice]:
@@ -38,14 +39,37 @@ def staggered(count: int, width: int, like: Tensor) -> Tensor:
     return like.new_empty(count, width + 16)[:, :width]
 
 
+def suits_onednn(tensor: Tensor) -> bool:
+    return tensor.device.type == "cpu" and tensor.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+
+
+def onednn_linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """rows @ weight.T + bias, on AMD's processors in half the time of torch's default BLAS.
+
+    This is the operator that torch.compile uses. It has no gradient, and each new shape costs some milliseconds.
+    """
+    return torch.ops.mkldnn._linear_pointwise(rows.contiguous(), weight, bias, "none", [], "")
+
+
 def gram(rows: Tensor) -> Tensor:
-    """rows @ rows.T, in about half the time: only the lower strips are multiplied."""
+    """rows @ rows.T, in about half the time: only the lower part is multiplied."""
     if len(rows) <= 2 * _STRIP:
         return rows @ rows.T
     lower = rows.new_empty(len(rows), len(rows))
     for strip in lower_strips(len(rows), rows.device):
         lower[strip.start :, strip] = rows[strip.start :] @ rows[strip].T
     return mirrored(lower)
+
+
+def scatter_of(rows: Tensor) -> Tensor:
+    """rows.T @ rows. oneDNN takes the whole chunks, which all have one shape."""
+    whole = len(rows) - len(rows) % _CHUNK if suits_onednn(rows) else 0
+    lower = gram(rows[whole:].T)
+    for start in range(0, whole, _CHUNK):
+        columns = rows[start : start + _CHUNK].T.contiguous()
+        for strip in lower_strips(len(lower), rows.device):
+            lower[strip.start :, strip] += onednn_linear(columns[strip.start :], columns[strip])
+    return mirrored(lower) if whole else lower
 
 
 def symmetric_power(values: Tensor, axes: Tensor, power: float) -> Tensor:

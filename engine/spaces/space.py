@@ -151,7 +151,8 @@ class Space(Owner, ABC):
         """The mean of each word's whitened tokens, scaled to length 1."""
         ids, sizes = token_lists(words)
         table, slots = self.table(ids)
-        return unit(set_sums(table, slots, sizes))
+        sums = set_sums(table, slots, sizes)
+        return unit(sums, out=sums)
 
     def cloud(self, axes: Tensor, step: int = 1) -> Tensor:
         """Every `step`th row of `matrix` along whitened axes. Moving the axes is cheaper than whitening the rows."""

@@ -61,9 +61,12 @@ def test_lda_for_large_sets_that_hold_each_other():
         assert np.linalg.norm(vector.numpy() - expected) < 1e-4 * np.linalg.norm(expected)
 
 
-def test_gram_equals_the_full_product():
-    table = rows(700, 30)
-    assert torch.allclose(linalg.gram(table), table @ table.T, atol=1e-3)
+@pytest.mark.parametrize(("count", "width"), [(300, 30), (700, 30), (1024, 128), (2100, 600)])
+def test_gram_and_scatter_equal_the_full_products(count, width):
+    table = rows(count, width)
+    for found, wide in ((linalg.gram(table), table.double()), (linalg.scatter_of(table), table.double().T)):
+        expected = wide @ wide.T
+        assert (found - expected).abs().max() < 1e-5 * expected.max()
 
 
 @pytest.mark.parametrize(("few", "many", "width"), [(20, 200, 30), (2, 1000, 300), (400, 400, 5), (5, 20, 800)])
