@@ -203,11 +203,13 @@ def calibrate_everyday_trees(trials: Trials) -> None:
     print(f"four words planted: sent home {_rate(sent_home)}; right words flagged {_rate(flagged)}")
 
 
-def calibrate_wordnet_trees(trials: Trials) -> None:
-    net, members = wordnet(), trials.members
+def _siblings(trials: Trials, parent: int) -> list[int]:
+    net = wordnet()
+    return [row for top in net.parents[parent] for row in net.children[top] if row != parent and row in trials.members]
 
-    def beside(parent: int) -> list[int]:
-        return [row for top in net.parents[parent] for row in net.children[top] if row != parent and row in members]
+
+def calibrate_wordnet_edges(trials: Trials) -> None:
+    net, members = wordnet(), trials.members
 
     def verdict(child: int, own: list[str], rival: list[str]) -> list[str | None]:
         study = trials.study({"home": {"branch": members[child], "words": own}, "rival": rival})
@@ -216,9 +218,8 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
     # Every edge meets every uncle, so no draw decides a rate. Each edge weighs the same.
     by_edge: dict[str, list[list[str | None]]] = {"true WordNet edges": [], "grafts onto an uncle": []}
     for parent, child in trials.edges:
-        uncles = [
-            row for row in beside(parent) if row not in net.parents[child] and len(trials.rest(row, parent)) >= 10
-        ]
+        others = (row for row in _siblings(trials, parent) if row not in net.parents[child])
+        uncles = [row for row in others if len(trials.rest(row, parent)) >= 10]
         sides = [(trials.rest(parent, child), trials.rest(uncle, child)) for uncle in uncles]
         for results, order in zip(by_edge.values(), (1, -1)):
             if found := [name for pair in sides for name in verdict(child, *pair[::order])]:
@@ -230,9 +231,12 @@ def calibrate_wordnet_trees(trials: Trials) -> None:
         )
         print(f"{kind}: {', '.join(rates)}, of {len(results)} edges in {sum(map(len, results))} trials")
 
+
+def calibrate_wordnet_parents(trials: Trials) -> None:
+    net, members = wordnet(), trials.members
     for size in (3, 4, 5):
         large = {row: [c for c in net.children.get(row, ()) if 8 <= len(members.get(c, ())) <= 400] for row in members}
-        couples = [(a, b) for a in members if len(large[a]) >= size for b in beside(a) if len(large[b]) >= size]
+        couples = [(a, b) for a in members for b in _siblings(trials, a) if min(len(large[a]), len(large[b])) >= size]
         passed: dict[bool, list[bool]] = {True: [], False: []}
         for _ in range(TREES):
             rows = [row for parent in trials.pick(couples)[0] for row in trials.pick(large[parent], size)]
@@ -267,4 +271,5 @@ if __name__ == "__main__":
             calibrate_words(trials)
         if flags.only != "words":
             calibrate_everyday_trees(trials)
-            calibrate_wordnet_trees(trials)
+            calibrate_wordnet_edges(trials)
+            calibrate_wordnet_parents(trials)
