@@ -21,9 +21,10 @@ from conceptlens.engine import Task, open_project, use
 from conceptlens.engine.measures.use.batches import Batch
 from conceptlens.engine.measures.use.cases import Case
 from conceptlens.engine.measures.use.experiment import Experiment, Swap
-from conceptlens.engine.measures.use.outcome import LEVEL, Use
+from conceptlens.engine.measures.use.outcome import Use
 from conceptlens.engine.measures.use.question import Question, ask
 from conceptlens.engine.measures.use.training import adjusted_p_values, train
+from conceptlens.engine.measures.verdicts.table import LEVEL
 from conceptlens.engine.models.loading import load_model
 from conceptlens.engine.models.model import Model
 from conceptlens.engine.models.runner import head

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
-from ..engine.base.registry import VIEWS
+from ..engine.base.registry import VIEWS, views_by_question
 from ..engine.base.shipped import EXAMPLES
 from ..engine.concepts.sources import example_names
 from .concepts.concept_editor import ConceptEditor
@@ -20,7 +20,6 @@ from .document import Document
 from .files.exports import Exports
 from .files.project_files import ProjectFiles
 from .views.view_area import ViewArea
-from .views.view_bar import views_by_question
 from .widgets.menus import Command, Entry, Submenu, fill_menu, menu_button
 from .widgets.style import THEMES, menu_text, use_theme
 from .work.background import Background
@@ -137,8 +136,8 @@ def command_table(parts: Parts) -> dict[str, list[Entry]]:
             Command("Move to…", words.move_to, "Ctrl+M", table),
             Command("Move to the nearer concept", words.move_to_better, "Ctrl+B", table),
             None,
-            Command("Group…", words.set_group, "Ctrl+G", table),
-            Command("Add a value…", words.add_value, "", table),
+            Command("Group…", words.columns.set_group, "Ctrl+G", table),
+            Command("Add a value…", words.columns.add_value, "", table),
             Command("Choose its tokens", words.choose_tokens, "Ctrl+K", table),
         ],
         "&View": [

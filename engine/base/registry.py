@@ -162,3 +162,10 @@ VIEWS = {
         "children alone.",
     ),
 }  # fmt: skip
+
+
+def views_by_question() -> dict[str, list[str]]:
+    questions: dict[str, list[str]] = {}
+    for view, entry in VIEWS.items():
+        questions.setdefault(entry.question, []).append(view)
+    return questions

@@ -18,6 +18,7 @@ class Progress(NamedTuple):
     done: float = 0
     total: float = 0
     """Zero when the amount of work is unknown."""
+    downloading: bool = False
 
 
 @dataclass(eq=False)
@@ -51,9 +52,9 @@ class Task:
         if self.on_preview:
             self.on_preview(so_far)
 
-    def report(self, message: str, done: float = 0, total: float = 0) -> None:
+    def report(self, message: str, done: float = 0, total: float = 0, downloading: bool = False) -> None:
         self.check()
-        self.on_progress(Progress(message, done, total))
+        self.on_progress(Progress(message, done, total, downloading))
 
     def each(self, message: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
@@ -72,7 +73,8 @@ class Task:
 
         def forward(inner: Progress) -> None:
             share = inner.done / inner.total if detail and inner.total else 0
-            self.on_progress(Progress(f"{message}: {inner.message}" if detail else message, done + share, total))
+            shown = f"{message}: {inner.message}" if detail or inner.downloading else message
+            self.on_progress(Progress(shown, done + share, total, inner.downloading))
 
         return replace(self, on_progress=forward)
 

@@ -1,7 +1,7 @@
 """Every edit maps a hierarchy to a new one, so undoing is only going back."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from ..base.errors import InputError
 from .examples import Example, clean_entry, clean_text, cleaned, is_sentence, listed
@@ -204,14 +204,27 @@ def set_group(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], group:
     return _edited(hierarchy, entries, lambda old: [old._replace(group=group)])
 
 
-def set_value(hierarchy: Hierarchy, entries: Collection[tuple[str, str]], name: str, value: float | None) -> Hierarchy:
-    """Give each (concept, word) this named number. None removes it."""
+def set_values(hierarchy: Hierarchy, name: str, numbers: Mapping[tuple[str, str], float | None]) -> Hierarchy:
+    """Give each (concept, word) its number under this name. None removes it."""
+    name = clean_text(name)
 
-    def valued(old: Example) -> list[Example]:
-        others = [pair for pair in old.values if pair[0] != clean_text(name)]
-        return [old._replace(values=tuple(others if value is None else [*others, (name, value)]))]
+    def valued(id: str, example: Example) -> Example:
+        if (id, example.label) not in numbers:
+            return example
+        others, number = [pair for pair in example.values if pair[0] != name], numbers[id, example.label]
+        return example._replace(values=tuple(others if number is None else [*others, (name, number)]))
 
-    return _edited(hierarchy, entries, valued)
+    return _changed(hierarchy, {id for id, _ in numbers}, lambda c: c.listing(valued(c.id, e) for e in c.examples))
+
+
+def rename_value(hierarchy: Hierarchy, id: str, name: str, new: str | None) -> Hierarchy:
+    """Rename a value in all the examples under a concept. With no new name, remove it."""
+    values = {(below, e.label): dict(e.values) for below in hierarchy.subtree(id) for e in hierarchy[below].details}
+    if new != name and any(new in named for named in values.values()):
+        raise InputError(f"There is already a value named “{new}”.")
+    numbers = {entry: named[name] for entry, named in values.items() if name in named}
+    without = set_values(hierarchy, name, dict.fromkeys(numbers))
+    return set_values(without, new, numbers) if new else without
 
 
 def graft(hierarchy: Hierarchy, branch: Hierarchy, parent: str | None) -> Hierarchy:

@@ -20,6 +20,17 @@ def auc(positive: Tensor, negative: Tensor) -> float:
     return int(below.sum()) / (2 * len(positive) * len(negative))
 
 
+def mid_ranks(scores: np.ndarray) -> np.ndarray:
+    """How many of the scores lie below each one. It counts half itself, and so does a tie."""
+    ordered = np.sort(scores)
+    return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / 2
+
+
+def welch_freedom(variances: np.ndarray, counts: np.ndarray) -> float:
+    """The degrees of freedom of a sum of independent means, from each one's variance and its sample's size."""
+    return float(variances.sum() ** 2 / (variances**2 / (counts - 1)).sum())
+
+
 def p_value(observed: float, null: np.ndarray) -> float:
     """(k + 1) / (B + 1). A draw that equals the observed value but for rounding counts against it."""
     return (int((null >= observed - _TIE).sum()) + 1) / (len(null) + 1)
@@ -129,11 +140,10 @@ def separation_effects(cosines: Tensor, sides: Tensor) -> Tensor:
 
 def class_separation(scores: np.ndarray, labels: np.ndarray, generator: np.random.Generator) -> tuple[float, float]:
     """The mean AUC of each class against the rest, on its own column of `scores`, and its permutation p-value."""
-    ordered = np.sort(scores, axis=0)
     dealt = np.vstack([labels, generator.permuted(np.tile(labels, (199, 1)), axis=1)])
     aucs = []
     for label, count in zip(*np.unique(labels, return_counts=True)):
-        ranks = sum(np.searchsorted(ordered[:, label], scores[:, label], side) for side in ("left", "right")) / 2
+        ranks = mid_ranks(scores[:, label])
         aucs.append(((dealt == label) @ ranks - count**2 / 2) / (count * (len(labels) - count)))
     means = np.mean(aucs, axis=0)
     return float(means[0]), p_value(means[0], means[1:])

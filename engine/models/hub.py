@@ -103,7 +103,7 @@ class HubCheckpoint(Checkpoint):
             return found
         if name.endswith((".safetensors", ".bin")):
             self._task.permit_download(self.model, self.size(name))
-        self._task.report(what := f"Downloading {name} of {self.model}")
+        self._task.report(what := f"Downloading {name} of {self.model}", downloading=True)
         with explaining_os_errors(f"download {name} of {self.model}"), _hub_errors(self.model):
             remove_abandoned_downloads(self.model)
             return _download(self.model, name, self.commit, what, self._task)
@@ -219,4 +219,4 @@ def _download(model: str, name: str, commit: str, what: str, task: Task) -> Path
 
 
 def _report_bytes(task: Task, what: str, done: float, total: float) -> None:
-    task.report(f"{what}, {format_bytes(done)} of {format_bytes(total)}", done, total)
+    task.report(f"{what}, {format_bytes(done)} of {format_bytes(total)}", done, total, downloading=True)

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..base.numbers import number_text
+
 FONT_SIZE = 12
 LINE_HEIGHT = 16
 _WIDTHS = {
@@ -32,12 +34,12 @@ def _other_width(letter: str) -> float:
 
 
 def signed(value: float, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "−") if np.isfinite(value) else "undefined"
+    return number_text(value, f"+z.{digits}f") if np.isfinite(value) else "undefined"
 
 
 def short_number(value: float) -> str:
     """To two decimals, without a leading zero."""
-    return re.sub(r"(?<!\d)0\.", ".", f"{value:z.2f}").replace("-", "−")
+    return re.sub(r"(?<!\d)0\.", ".", number_text(value))
 
 
 def shortened(text: str, most: int = 24) -> str:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..base.numbers import number_text
 from ..concepts.figures import Camera, Limits
 from ..concepts.hierarchy import Hierarchy
 from ..measures.views.options import Option, Tick
@@ -205,7 +206,7 @@ class ColourBar(NamedTuple):
 
     @property
     def ticks(self) -> list[str]:
-        return [f"{value:z.2g}".replace("-", "−") for value in (self.low, (self.low + self.high) / 2, self.high)]
+        return [number_text(value, "z.2g") for value in (self.low, (self.low + self.high) / 2, self.high)]
 
 
 class Key(NamedTuple):

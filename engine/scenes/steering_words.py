@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
+from ..base.numbers import number_text
 from .labels import signed
 
 if TYPE_CHECKING:
@@ -77,7 +78,8 @@ def caveats(result: "Steering") -> str:
     if result.search and result.search.chosen and not result.search.chosen.fluent:
         parts.append("No setting that was tried kept the text fluent, so this is the least repetitive.")
     if (effect := report.steered.effect) and report.random.effect and report.prompted.effect:
-        interval = f" ({effect.low:z.1f} to {effect.high:z.1f})".replace("-", "−") * math.isfinite(effect.low)
+        low, high = (number_text(end, "z.1f") for end in (effect.low, effect.high))
+        interval = f" ({low} to {high})" * math.isfinite(effect.low)
         parts.append(
             f"Against {result.away.name}, the {'held-out ' * result.held_out}{unit(result)} moves by "
             f"{signed(effect.mean, 1)}{interval}; random {signed(report.random.effect.mean, 1)}, plain request "

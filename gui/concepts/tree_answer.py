@@ -1,24 +1,25 @@
 """The line above the tree that says whether the model shares the hierarchy, and offers the next repair."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QWidget
 
 from ...engine.measures.verdicts.outcomes import Move, repaired
 from ..document import Document
-from ..widgets.style import colour, tip
+from ..widgets.dot import Dot
+from ..widgets.style import tip
 
 
 class TreeAnswer(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._dot = QLabel("●")
+        self._dot = Dot()
         self.line = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.button = QPushButton("Move it", focusPolicy=Qt.FocusPolicy.TabFocus)
         self.button.clicked.connect(self.repair)
         row = QHBoxLayout(self)
-        row.setContentsMargins(4, 0, 0, 0)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
         row.addWidget(self._dot)
         row.addWidget(self.line, 1)
         row.addWidget(self.button)
@@ -48,11 +49,7 @@ class TreeAnswer(QWidget):
         if not len(self._document.hierarchy):
             self._clear()
         elif analysis and analysis.judged:
-            palette = QPalette()
-            for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
-                palette.setColor(group, QPalette.ColorRole.WindowText, colour(analysis.answer.tone))
-            self._dot.setPalette(palette)
-            self._dot.show()
+            self._dot.show_tone(analysis.answer.tone)
             self.line.setText(analysis.answer.text)
             self.line.setToolTip(tip(analysis.sentence))
             self.button.setVisible(bool(analysis.moves))

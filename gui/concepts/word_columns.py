@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu
 from ...engine.concepts import edits
 from ...engine.concepts.examples import clean_text
 from ..document import Document
-from .word_edits import renamed_value
 from .word_model import VALUES, WordModel
 from .word_table import WordTable
 
@@ -65,7 +64,7 @@ class WordColumns(QObject):
     def replace_value(self, name: str, new: str | None) -> None:
         """Rename a value under the selected concept or, with no new name, remove it."""
         title, id = "Rename a value" if new else "Remove a value", str(self._document.selection)
-        if self._document.edit(title, lambda hierarchy: renamed_value(hierarchy, id, name, new)):
+        if self._document.edit(title, lambda hierarchy: edits.rename_value(hierarchy, id, name, new)):
             self._words.keep_value_column(name, False)
             if new:
                 self._words.keep_value_column(new)

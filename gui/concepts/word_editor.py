@@ -40,7 +40,6 @@ class WordEditor(QWidget):
         self.table.clicked.connect(self._click)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.columns = WordColumns(document, self.words, self.table)
-        self.set_group, self.add_value = self.columns.set_group, self.columns.add_value
         self.span = SpanEditor()
         self.span.marked.connect(self._mark_span)
         self._heading = label(name="heading")
@@ -49,9 +48,8 @@ class WordEditor(QWidget):
         self.filter.textChanged.connect(self.words.set_filter)
         self.filter.textChanged.connect(lambda text: document.seek(part=text))
         self.value_button = QToolButton(text="+ Value", toolTip="Add a column of numbers, such as size or year")
-        self.value_button.clicked.connect(self.add_value)
-        self.entry = WordEntry()
-        self.entry.entered.connect(self.add)
+        self.value_button.clicked.connect(self.columns.add_value)
+        self.entry = WordEntry(self.add)
         self.add_button = QToolButton(text="Add")
         self.add_button.clicked.connect(self.entry.commit)
         self.suggestions, self.offer = Suggestions(), LayerOffer()
@@ -86,6 +84,7 @@ class WordEditor(QWidget):
     def _start_afresh(self) -> None:
         self._shown = None
         self.filter.clear()
+        self.entry.clear()
         self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         self.words.forget_columns()
         self._show_selection()
@@ -161,17 +160,19 @@ class WordEditor(QWidget):
         if self._document.analysis:
             self.layer_wanted.emit(self._document.analysis.space.layers // 2)
 
-    def add(self, text: str, suggested: bool = False) -> None:
+    def add(self, text: str, suggested: bool = False) -> bool:
+        """False if the words are refused."""
         if not ((id := self._document.selection) and text.strip()):
-            return
+            return True
 
         def added(hierarchy: Hierarchy) -> Hierarchy:
             entries = pasted_entries(text, self.words.reads_texts, self.words.value_names, QLocale().decimalPoint())
             return edits.add_words(hierarchy, id, entries, suggested)
 
-        self._document.edit("Add texts" if self.words.reads_texts else "Add words", added)
+        accepted = self._document.edit("Add texts" if self.words.reads_texts else "Add words", added)
         if not self._document.hierarchy.children(id):
             self.table.scrollToBottom()
+        return accepted
 
     def paste(self) -> None:
         """Numbers, in a value's column, fill it downwards. Anything else is added to the words."""

@@ -1,6 +1,8 @@
 """The box in which words or texts are typed."""
 
-from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QMimeData, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -8,18 +10,17 @@ from PySide6.QtWidgets import QPlainTextEdit
 class WordEntry(QPlainTextEdit):
     """One line, which unlike a QLineEdit keeps the line breaks and tabs of what is pasted."""
 
-    entered = Signal(str)
-
-    def __init__(self) -> None:
+    def __init__(self, take: Callable[[str], bool]) -> None:
+        """`take` gets what was entered, and says whether it was accepted. What it refuses stays, to be put right."""
         super().__init__(tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self._take = take
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(self.fontMetrics().height() + 12)
 
     def commit(self) -> None:
-        text = self.toPlainText()
-        self.clear()
-        self.entered.emit(text)
+        if self._take(self.toPlainText()):
+            self.clear()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -34,6 +35,7 @@ class WordEntry(QPlainTextEdit):
         return super().event(event)
 
     def insertFromMimeData(self, source: QMimeData) -> None:
+        typed = self.toPlainText()
         self.insertPlainText(source.text())
         if self.blockCount() > 1:
-            self.commit()
+            self.setPlainText("" if self._take(self.toPlainText()) else typed)

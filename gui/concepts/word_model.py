@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QAbstractTableModel, QLocale, QMimeData, Qt
 
 from ...engine.base.errors import InputError
+from ...engine.base.numbers import number_text
 from ...engine.concepts import edits
 from ...engine.concepts.examples import Example
 from ...engine.concepts.hierarchy import Hierarchy
@@ -15,7 +16,6 @@ from ..document import Document
 from ..widgets.style import tip
 from ..widgets.tables import TOP, Index, Role
 from .dragging import WORDS_TYPE, entries_in
-from .word_edits import with_values
 from .word_pasting import typed_number
 
 if TYPE_CHECKING:
@@ -176,7 +176,7 @@ class WordModel(QAbstractTableModel):
         if column == GROUP:
             return self.example(row).group or ""
         if column >= VALUES:
-            return "" if (value := self.value(row, column)) is None else f"{value:z.6g}".replace("-", "−")
+            return "" if (value := self.value(row, column)) is None else number_text(value, "z.6g")
         if column == CONCEPT:
             return hierarchy[self._owners[row]].name if self._owners[row] in hierarchy else ""
         if column == TOKENS:
@@ -189,7 +189,7 @@ class WordModel(QAbstractTableModel):
         if (fit := self.fit(row)) is None:
             return ""
         if column == FIT:
-            return f"{fit.typicality:z.2f}".replace("-", "−")
+            return number_text(fit.typicality)
         return f"→ {hierarchy[fit.better].name}?" if fit.better else ""
 
     def _respelled(self, row: int, column: int) -> bool:
@@ -232,7 +232,7 @@ class WordModel(QAbstractTableModel):
             if len(cells) > len(entries):
                 raise InputError(f"There are {len(cells):,} numbers to paste, and only {len(entries):,} rows for them.")
             numbers = [typed_number(cell, QLocale().decimalPoint()) for cell in cells]
-            return with_values(hierarchy, name, dict(zip(entries, numbers)))
+            return edits.set_values(hierarchy, name, dict(zip(entries, numbers)))
 
         self._new_values.append(name)
         return self._document.edit("Set values" if len(cells) > 1 else "Set a value", filled)
@@ -242,7 +242,9 @@ class WordModel(QAbstractTableModel):
             self._document.edit("Clear groups", lambda hierarchy: edits.set_group(hierarchy, entries, None))
         else:
             self._new_values.append(name := self.value_names[column - VALUES])
-            self._document.edit("Clear values", lambda hierarchy: edits.set_value(hierarchy, entries, name, None))
+            self._document.edit(
+                "Clear values", lambda hierarchy: edits.set_values(hierarchy, name, dict.fromkeys(entries))
+            )
 
     def mimeTypes(self) -> list[str]:
         return [WORDS_TYPE]

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from ...engine.base.registry import CONTROLS, SOURCES, VIEWS
+from ...engine.base.registry import CONTROLS, SOURCES, VIEWS, views_by_question
 from ...engine.measures.verdicts.outcomes import PLACEMENTS, QUALIFIERS, VERDICTS
 from ...engine.measures.verdicts.table import TESTS
 from ..widgets.menus import Command, Entry
@@ -72,8 +72,8 @@ class GuideDialog(Dialog):
         }
         sections = {
             **{
-                question: {entry.title: entry.help for entry in VIEWS.values() if entry.question == question}
-                for question in dict.fromkeys(entry.question for entry in VIEWS.values())
+                question: {VIEWS[view].title: VIEWS[view].help for view in views}
+                for question, views in views_by_question().items()
             },
             "Tests": {
                 test.title: f"{test.question} The {test.statistic}, against {test.null}." for test in TESTS.values()

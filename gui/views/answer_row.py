@@ -4,20 +4,20 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from ...engine.scenes.labels import shortened
 from ..document import Document
+from ..widgets.dot import Dot
 from ..widgets.flow import Flow
-from ..widgets.style import label, menu_text, swatch, theme, tip
+from ..widgets.style import label, menu_text, tip
 
 
 class AnswerRow(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._dot, self.text = QLabel(), label(name="answer", wrap=True)
-        self._dot.setContentsMargins(0, 1, 0, 0)
+        self._dot, self.text = Dot(), label(name="answer", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []
         self._tray = QWidget()
@@ -35,8 +35,7 @@ class AnswerRow(QWidget):
     def _show_scene(self) -> None:
         scene = self._document.scene
         self.text.setText(scene.answer)
-        self._dot.setPixmap(swatch(theme().hex(scene.tone or "muted")).pixmap(18))
-        self._dot.setVisible(bool(scene.tone))
+        self._dot.show_tone(scene.tone)
         if (built := [(button.text, button.help) for button in scene.buttons]) != self._built:
             self._built, self.buttons = built, []
             self._flow.clear()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QTableView
 
+from ...engine.base.numbers import number_text
 from ...engine.scenes.scene import Badge, Cell, Row, Strip, Table
 from ...engine.scenes.theme import Theme
 from ..document import Document
@@ -23,7 +24,7 @@ _MOST_LINES = 3
 
 def _text(cell: Cell) -> str:
     if isinstance(cell, float):
-        return f"{cell:z.3f}".replace("-", "−") if math.isfinite(cell) else ""
+        return number_text(cell, "z.3f") if math.isfinite(cell) else ""
     return cell.text if isinstance(cell, Badge | Strip) else "" if cell is None else str(cell)
 
 

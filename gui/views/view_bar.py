@@ -5,20 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from ...engine.base.registry import VIEWS
+from ...engine.base.registry import VIEWS, views_by_question
 from ..document import Document
 from ..widgets.menus import menu_button
 from ..widgets.style import label, tip
 
 _MOST_IN_SIGHT = 4
 """A question with more views than this keeps them in a menu."""
-
-
-def views_by_question() -> dict[str, list[str]]:
-    questions: dict[str, list[str]] = {}
-    for view, entry in VIEWS.items():
-        questions.setdefault(entry.question, []).append(view)
-    return questions
 
 
 class ViewBar(QWidget):

@@ -156,7 +156,7 @@ class Background(QObject):
 
         def report(progress: Progress) -> None:
             nonlocal last
-            self.downloads += "download" in progress.message.lower()
+            self.downloads += progress.downloading
             if time.monotonic() - last > 0.05 or not progress.total:
                 last = time.monotonic()
                 self._post_unless_cancelled(task, self._show_progress, progress)

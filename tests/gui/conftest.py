@@ -43,6 +43,7 @@ def open_window(qtbot, planted, tmp_path, monkeypatch):
 
     yield opened
     for window in windows:
+        window.document.finish_typing()  # or closing would ask whether to save it, and wait
         window.document.undo_stack.setClean()
         window.background.cancel()
         qtbot.waitUntil(lambda window=window: not (window.isVisible() and window.background.exporting), timeout=20_000)

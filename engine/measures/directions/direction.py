@@ -10,7 +10,23 @@ from torch import Tensor
 from ...base.files import write_bytes
 from ...base.outputs import output_path
 from ...base.task import default_task
-from ...spaces.space import Space
+from ...spaces.space import Space, SpaceInfo
+
+
+def describe_vector(space: SpaceInfo, layer: int, source: str) -> dict[str, object]:
+    """What every file of a vector says of its origin."""
+    return {
+        "model": space.model,
+        "revision": space.revision or "",
+        "layer": layer,
+        "layers": space.layers,
+        "source": source,
+    }
+
+
+def save_vector(path: Path, addend: Tensor, reader: Tensor, about: dict[str, object]) -> None:
+    tensors = {"add": addend.cpu().clone(), "read": reader.cpu().clone()}
+    write_bytes(path, safetensors.torch.save(tensors, {key: str(value) for key, value in about.items()}))
 
 
 @dataclass(frozen=True)
@@ -42,8 +58,5 @@ class Direction:
         return self.space.info.layers if self.space.info.layer is None else self.space.info.layer
 
     def save(self, path: str | Path, force: bool = False) -> None:
-        info = self.space.info
-        about = {"source": self.source, "model": info.model, "revision": info.revision or "", "layer": str(self.layer)}
-        tensors = {"add": self.addend.cpu().clone(), "read": self.reader.cpu().clone()}
-        content = safetensors.torch.save(tensors, {**about, "layers": str(info.layers)})
-        write_bytes(output_path(path, self.read_from, force), content)
+        about = describe_vector(self.space.info, self.layer, self.source)
+        save_vector(output_path(path, self.read_from, force), self.addend, self.reader, about)

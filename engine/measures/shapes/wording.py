@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...base.numbers import number_text
 from . import SHAPE_LEVEL
 from .order import SHAPES
 from .shape import Shape
@@ -9,10 +10,6 @@ from .values import FOLDS
 
 _WIDE_RANGE = 1000
 _LITTLE = 0.2
-
-
-def _number(value: float) -> str:
-    return f"{value:z.2f}".replace("-", "−")
 
 
 def _some(names: list[str], most: int = 4) -> str:
@@ -41,7 +38,7 @@ def _order_sentence(shape: Shape) -> str:
     if order is None:
         return shape.untested_order
     sample = f", in a random {order.tested} of the {len(path.names):,} {path.of}" * (order.tested < len(path.names))
-    line, circle = (f"{_number(test.effect)} (p = {test.p:.3f})" for test in (order.line, order.circle))
+    line, circle = (f"{number_text(test.effect)} (p = {test.p:.3f})" for test in (order.line, order.circle))
     sentence = f"Their distances follow the listed order as a line at {line}, and as a circle at {circle}{sample}. "
     if "spelling" in order.qualifiers:
         return f"{sentence}With spelling taken out, it is no better than shuffled (p = {order.beyond_spelling.p:.3f})."
@@ -70,11 +67,12 @@ def _value_sentence(shape: Shape, name: str) -> str:
     value = shape.regressions[name]
     fit, count = value.regression, len(value.texts)
     of = f"a random {count:,} of {value.usable:,}" if count < value.usable else f"{count:,}"
-    low, high = map(_number, fit.interval)
+    low, high = map(number_text, fit.interval)
     wide = not value.logarithmic and 0 < _WIDE_RANGE * fit.true.min() < fit.true.max()
     return (
-        f"For {'the logarithm of ' * value.logarithmic}{name}, in {of} {shape.noun}, R² is {_number(fit.test.effect)} "
-        f"({low} to {high}), where shuffled values reach {_number(fit.chance)} (p = {fit.test.p:.3f})."
+        f"For {'the logarithm of ' * value.logarithmic}{name}, in {of} {shape.noun}, R² is "
+        f"{number_text(fit.test.effect)} ({low} to {high}), where shuffled values reach {number_text(fit.chance)} "
+        f"(p = {fit.test.p:.3f})."
         f"{' Its largest values outweigh the rest: try the log scale.' * bool(wide)}"
     )
 

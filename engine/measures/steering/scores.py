@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 from torch import Tensor
 
 from ...concepts.words import Word
+from ...geometry.statistics import welch_freedom
 from ...models.model import Model
 from ...models.packing import shared_length
 from .prompts import Frame, Reading
@@ -91,7 +92,7 @@ def _effect(toward: np.ndarray, away: np.ndarray) -> Effect:
         return Effect(mean, np.nan, np.nan, cases)
     if not variances.any():
         return Effect(mean, mean, mean, cases)
-    freedom = variances.sum() ** 2 / (variances**2 / [len(sample) - 1 for sample in samples]).sum()
+    freedom = welch_freedom(variances, np.array([len(sample) for sample in samples]))
     margin = float(stdtrit(freedom, 0.975) * variances.sum() ** 0.5)
     return Effect(mean, mean - margin, mean + margin, cases)
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
 from torch import Tensor
 
 from ...base.errors import InputError
-from ...base.files import replacing, write_bytes
+from ...base.files import replacing
 from ...base.outputs import output_path
 from ...spaces.space import SpaceInfo
-from ..directions.direction import Direction
+from ..directions.direction import Direction, describe_vector, save_vector
 
 GGUF_LAYERS_FROM = 2
 """llama.cpp adds `direction.N` to the output of block N, which is layer N + 1, and has no `direction.0`."""
@@ -66,16 +65,12 @@ class SteeringVector:
     def save(self, path: str | Path, force: bool = False) -> None:
         """As a control vector if the name ends in .gguf, and otherwise as safetensors."""
         target = output_path(path, self.read_from, force)
-        about = {
-            "model": self.space.model, "revision": self.space.revision or "", "layer": self.layer,
-            "layers": self.space.layers, "concept": self.concept, "away": self.away, "source": self.source,
-            "alpha": float(self.alpha),
-        }  # fmt: skip
+        about = describe_vector(self.space, self.layer, self.source)
+        about |= {"concept": self.concept, "away": self.away, "alpha": float(self.alpha)}
         if is_gguf(path):
             self._save_gguf(target, about)
         else:
-            tensors = {"add": self.addend.cpu().clone(), "read": self.reader.cpu().clone()}
-            write_bytes(target, safetensors.torch.save(tensors, {key: str(value) for key, value in about.items()}))
+            save_vector(target, self.addend, self.reader, about)
 
     def _save_gguf(self, target: Path, about: dict[str, object]) -> None:
         import gguf

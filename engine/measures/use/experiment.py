@@ -14,10 +14,11 @@ from ...base.seeds import generator
 from ...base.task import Task
 from ...geometry.statistics import auc, auc_interval
 from ...models.model import Model
+from ..verdicts.table import LEVEL
 from .batches import Batch, plan
 from .cases import DEALS, hold_out, in_prompt, side_means, split
 from .examples import examples_of, shown_rows
-from .outcome import LEAST_HELD, LEVEL, REAL_SHARE, Layer, Setup, Use
+from .outcome import LEAST_HELD, REAL_SHARE, Layer, Setup, Use
 from .question import Question
 from .scores import Answers, OtherCases, Score, behaviour_of
 from .training import Trained, adjusted_p_values, train

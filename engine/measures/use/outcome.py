@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..verdicts import table
-
-LEVEL = table.LEVEL
 REAL_SHARE = 0.2
 """The least share of the gap that a swap must recover to count."""
 LEAST_HELD, USUAL_HELD, MOST_HELD = 4, 12, 200

@@ -12,8 +12,9 @@ from ...base.errors import InputError
 from ...geometry.statistics import auc, p_value
 from ...models.model import Model
 from ...models.runner import head
+from ..verdicts.table import LEVEL
 from .cases import Case, deals, side_means
-from .outcome import LEVEL, Behaviour
+from .outcome import Behaviour
 from .question import Prompt
 
 _EXPECTED_TOKENS = 20

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...base.registry import SOURCES
-from .outcome import LEVEL, PER_LAYER, REAL_SHARE, Layer, Use
+from ..verdicts.table import LEVEL
+from .outcome import PER_LAYER, REAL_SHARE, Layer, Use
 
 COLUMNS = {
     "layer": "The swap is at the input of this block.",

@@ -11,6 +11,7 @@ from torch import Tensor
 from ...base.task import Task
 from ...geometry.batches import like_sized, padded, sums_of
 from ...geometry.branches import placements
+from ...geometry.statistics import welch_freedom
 from ..study import Study
 from .branches import Branches, branches_of, is_flat
 from .outcomes import Finding, Outcome
@@ -150,7 +151,7 @@ def _t_test(effect: float, spreads: np.ndarray, counts: np.ndarray, contest: _Co
     if counts.min() < LEAST_WORDS or not variances.sum() > 0:
         return None
     error = float(np.sqrt(variances.sum()))
-    freedom = variances.sum() ** 2 / (variances**2 / (np.minimum(counts, SAMPLED) - 1)).sum()
+    freedom = welch_freedom(variances, np.minimum(counts, SAMPLED))
     p, against = float(stdtr(freedom, -effect / error)), float(stdtr(freedom, effect / error))
     verdict = "placed" if p <= LEVEL else "misplaced" if against <= LEVEL / max(contest.rivals, 2) else "unclear"
     return Outcome(effect, np.empty(0), p, effect, None, p <= LEVEL, contest.rival, verdict, error)

@@ -16,7 +16,7 @@ from ...concepts.sources import example_names
 from ...concepts.words import Word, merge_variants
 from ...geometry.batches import set_sums
 from ...geometry.linalg import gram, unit
-from ...geometry.statistics import auc_interval, p_value
+from ...geometry.statistics import auc_interval, mid_ranks, p_value
 from ...spaces.space import token_lists
 from ..contrast import LEAST_GROUPS, Contrast
 from ..study import Study
@@ -247,9 +247,7 @@ def _one(study: Study, other: Study, id: str, counterpart: str) -> Transferred |
     deals = scored.deals(DRAWS, random)
     refitted = _gaps(fitted.deals(DRAWS, random), (here @ (own_there - rival_there)).cpu().numpy()) / half_gap
     p = max(p_value(abs(gaps[0]), abs(gaps[1:])) for gaps in (refitted, _gaps(deals, scores)))
-    ordered = np.sort(scores)
-    ranks = (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / 2
-    low, high = np.quantile(0.5 + _gaps(deals[1:], ranks) / len(ranks), [0.025, 0.975]).tolist()
+    low, high = np.quantile(0.5 + _gaps(deals[1:], mid_ranks(scores)) / len(scores), [0.025, 0.975]).tolist()
     result = Scored.of(scored, scores)
     beyond = p <= LEVEL and not low <= result.auc <= high
     bag = None

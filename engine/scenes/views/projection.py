@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...base.numbers import finite
+from ...base.numbers import finite, number_text
 from ..marks import named_rows, rule, segments, span, xy
 from ..scene import Axis, Key, Mark, Panel, Pick, Points, Row, Scene, Table
 
@@ -26,9 +26,7 @@ def draw(result: "Projections") -> Scene:
         for side in sides
         for concept, values in zip(side.concepts, side.projections)
     ]
-    left, right = (
-        "nothing" if side.median_leaf is None else f"{side.median_leaf:z.2f}".replace("-", "−") for side in sides
-    )
+    left, right = ("nothing" if side.median_leaf is None else number_text(side.median_leaf) for side in sides)
     caveat = (
         "This split leaks: other spellings of a held-out token are in the fit, so even random lists score well."
         if result.split == "token"

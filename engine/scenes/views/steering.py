@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...base.numbers import number_text
 from ..marks import boxes, named_rows, rule, segments, span, xy
 from ..scene import Axis, Button, Key, Label, Lines, Mark, Panel, Passage, Pick, Points, Row, Scene, Span, Table
 from ..steering_words import RUN_TITLES, caveats, earlier_layer, judgement, unit
@@ -74,7 +75,7 @@ def _passage(result: "Steering", written: "Continuation") -> Passage:
     spans = [Span(re.sub(r"[^\S\n]*\n\s*", " ¶ ", text), colour) for text, colour in spans]
     title, prompt = RUN_TITLES[written.run], written.prompt
     if written.run == "steered" and any(text.strength not in (0, 1) for text in result.continuations):
-        title += f" × {written.strength:g}".replace("-", "−")
+        title += f" × {number_text(written.strength, 'g')}"
     if written.run == "prompted":
         prompt = f"{prompt} {result.request}" if result.chat else f"{result.request}\n{prompt}"
     note = "It repeats itself." if written.repeats else ""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...base.numbers import number_text
 from ...measures.verdicts.outcomes import Move, Outcome, repaired
 from ...measures.verdicts.table import LEVEL, TESTS
 from ..marks import boxes, named_rows, rule, segments, span, xy
@@ -75,7 +76,7 @@ def _significance(outcome: Outcome) -> str:
 def _cell(outcome: Outcome | None, show: str) -> Cell:
     if outcome is None:
         return None
-    text = f"{outcome.sign} {_value(outcome, show):z.2f}".replace("-", "−")
+    text = f"{outcome.sign} {number_text(_value(outcome, show))}"
     numbers = {"effect": outcome.effect, "observed": outcome.observed, "p": outcome.p, "q": outcome.q}
     if show == "effect":
         return Strip(text, outcome.observed, np.empty(0), _tone(outcome), numbers, _significance(outcome))

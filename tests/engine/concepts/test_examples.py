@@ -90,11 +90,13 @@ def test_edits_keep_what_they_do_not_change():
 
 def test_setting_and_clearing_a_span_a_group_and_a_value():
     plain = Hierarchy([Concept("a", "a", words=(CHASE.text, "y"))])
-    tree = edits.set_value(edits.set_group(plain, [("a", CHASE.text)], "1"), [("a", CHASE.text)], "size", 2)
+    tree = edits.set_values(edits.set_group(plain, [("a", CHASE.text)], "1"), "size", {("a", CHASE.text): 2})
     tree = edits.set_focus(tree, "a", CHASE.text, (4, 7))
     assert tree["a"].examples == (CHASE, Example("y"))
     tree = edits.set_focus(tree, "a", CHASE.label, None)
-    assert edits.set_value(edits.set_group(tree, [("a", CHASE.text)], None), [("a", CHASE.text)], "size", None) == plain
+    assert (
+        edits.set_values(edits.set_group(tree, [("a", CHASE.text)], None), "size", {("a", CHASE.text): None}) == plain
+    )
 
 
 PIECES = ["We", "sat", "down", ".", " ", "  ", "\n", "\r", "\t", "\x0c", "\x85", "\u200b", "\u0301", "e", "x" * 38]

@@ -8,6 +8,8 @@ from PySide6.QtGui import QGuiApplication
 from conceptlens.engine.concepts import edits
 from conceptlens.gui.concepts import tree_view
 from conceptlens.gui.concepts.tree_answer import TreeAnswer
+from conceptlens.gui.views.answer_row import AnswerRow
+from conceptlens.gui.widgets.style import theme, use_theme
 
 
 def mark(window, *path):
@@ -55,3 +57,13 @@ def test_a_pasted_outline_keeps_its_nesting(window):
     hierarchy = window.document.hierarchy
     assert list(rows_shown(tree.concepts)["organism"]["plant"]["cereal"]) == ["warm", "cool"]
     assert hierarchy.children("warm") == ["wet", "dry"] and hierarchy["dry"].words == ("millet", "teff")
+
+
+def test_the_dots_of_both_answers_follow_the_theme(wrong):
+    tones = wrong.document.analysis.answer.tone, wrong.document.scene.tone
+    for name in ("dark", "light"):
+        use_theme(name)
+        for answer, tone in zip((wrong.findChild(TreeAnswer), wrong.findChild(AnswerRow)), tones):
+            picture = answer.grab().toImage()
+            colours = {picture.pixelColor(x, y).name() for x in range(20) for y in range(picture.height())}
+            assert theme().hex(tone) in colours

@@ -162,3 +162,14 @@ def test_texts_are_pasted_whole_and_get_a_span_and_a_group(qtbot, open_window, t
 )
 def test_cells_of_a_spreadsheet_paste_as_words_or_with_their_values(text, expected):
     assert list(pasted_entries(text, False, ["size"])) == expected
+
+
+@pytest.mark.parametrize("pasted", ["", "\neel\n" + "x" * 200_000], ids=["typed", "pasted"])
+def test_typed_words_stay_in_the_box_when_they_are_refused(qtbot, window, pasted):
+    window.document.select("fish")
+    typed, entry = "gar, " + "y" * (3 if pasted else 200_000), window.words.entry
+    entry.insertPlainText(typed)
+    QApplication.clipboard().setText(pasted)
+    entry.paste() if pasted else qtbot.keyClick(entry, Qt.Key.Key_Return)
+    assert "The limit is" in window.banners.texts["edit"] and "gar" not in words_of(window)
+    assert entry.toPlainText() == typed
