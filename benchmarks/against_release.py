@@ -15,19 +15,22 @@ WORK = {
     "Orthogonality, 131 concepts": ("orthogonality", 10, "all"),
     "its draws of the control": ("orthogonality", 10, "draws"),
     "Compare on nine layers, 13 concepts": ("compare", 1, "all"),
+    "the same, 131 concepts": ("compare", 10, "all"),
 }
 
 
 def seconds(checkout: Path, cache: str, view: str, families: int, part: str) -> float:
-    """In a new process, after its imports. The first of three runs only fills the disk's cache."""
+    """In a new process, after its imports."""
     environment = {"PYTHONPATH": str(checkout.resolve().parent), "CONCEPTLENS_CACHE": cache}
-    return min([float(process(__file__, view, families, part, environment=environment).output) for _ in range(3)][1:])
+    return float(process(__file__, view, families, part, environment=environment).output)
 
 
 def main(other: Path) -> None:
     with tempfile.TemporaryDirectory() as their_cache, tempfile.TemporaryDirectory() as our_cache:
         for name, work in WORK.items():
-            theirs, ours = seconds(other, their_cache, *work), seconds(HERE.parent, our_cache, *work)
+            # They take turns, so that both meet the same load. The first turn only fills the disk's cache.
+            turns = [(seconds(other, their_cache, *work), seconds(HERE.parent, our_cache, *work)) for _ in range(5)]
+            theirs, ours = map(min, zip(*turns[1:]))
             print(f"{name}: {ours:.2f} s against {theirs:.2f} s; {theirs / ours:.1f}x", flush=True)
 
 

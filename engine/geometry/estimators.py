@@ -146,7 +146,7 @@ def _solve_in_pool(rows: Tensor, sets: Sets) -> Tensor:
     used, local = renumbered(sets)
     pool = torch.nn.functional.pad(rows[torch.as_tensor(used, device=rows.device)], (0, 0, 0, 1))  # padding is zero
     shared, weights = gram(pool), rows.new_zeros(len(sets), len(pool))
-    batches, widest = list(like_sized(local, lambda size: 2 * size**2, rows.device)), max(map(len, sets))
+    batches, widest = list(like_sized(local, lambda size: size**2, rows.device)), max(map(len, sets))
     # Fresh memory for each block would cost as much as filling it.
     strips, blocks = rows.new_empty(widest, len(pool)), rows.new_empty(max(map(len, batches)) * widest**2)
     for batch in batches:
@@ -168,10 +168,7 @@ def _iterated_weights(products: Tensor, present: Tensor, width: int) -> Tensor:
     def centred(values: Tensor) -> Tensor:
         return (values - (values * share).sum(1, keepdim=True)) * present
 
-    def times(vectors: Tensor) -> Tensor:
-        return (vectors[:, None] @ products)[:, 0]
-
-    with_mean = times(share)
+    with_mean = (share[:, None] @ products)[:, 0]
     sizes, means, mask = precise(count[:, 0]), precise(with_mean), precise(present)
     mean_square = means.sum(1) / sizes
     norms = (precise(products.diagonal(dim1=1, dim2=2)) - 2 * means + mean_square[:, None]) * mask
@@ -180,10 +177,13 @@ def _iterated_weights(products: Tensor, present: Tensor, width: int) -> Tensor:
     ridge = _ridge(norms, frobenius, sizes, width, mean_square).to(products)[:, None]
     if (squares.sqrt().to(ridge) > _HARDEST_ITERATED * ridge[:, 0]).any():
         return _token_weights(precise(products), mask, width).to(products)
-    solved = conjugate_gradients(
-        lambda vectors: vectors + centred(times(vectors)) / ridge, centred(with_mean) / ridge, 1e-6
-    )
-    return share - centred(solved)
+    scale, averaging = (present / ridge)[:, None], share[:, :, None]
+
+    def system(vectors: Tensor) -> Tensor:
+        image = torch.bmm(vectors, products)
+        return torch.addcmul(vectors, image.sub_(torch.bmm(image, averaging)), scale)
+
+    return share - centred(conjugate_gradients(system, (centred(with_mean) / ridge)[:, None], 1e-6)[:, 0])
 
 
 def _token_weights(products: Tensor, present: Tensor, width: int) -> Tensor:

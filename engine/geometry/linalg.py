@@ -90,10 +90,10 @@ def conjugate_gradients(system: Callable[[Tensor], Tensor], target: Tensor, tole
             break
         image = system(direction)
         length = size / dot(direction, image).clamp_min(1e-37)
-        solution += length * direction
-        residual -= length * image
+        solution.addcmul_(length, direction)
+        residual.addcmul_(length, image, value=-1)
         size, previous = dot(residual, residual), size
-        direction = residual + size / previous.clamp_min(1e-37) * direction
+        direction = torch.addcmul(residual, size / previous.clamp_min(1e-37), direction)
     return solution
 
 

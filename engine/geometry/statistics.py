@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from .batches import Sets, flattened, renumbered, sizes_of, sums_of
@@ -20,10 +21,13 @@ def auc(positive: Tensor, negative: Tensor) -> float:
     return int(below.sum()) / (2 * len(positive) * len(negative))
 
 
-def mid_ranks(scores: np.ndarray) -> np.ndarray:
-    """How many of the scores lie below each one. It counts half itself, and so does a tie."""
-    ordered = np.sort(scores)
-    return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / 2
+def mid_ranks(scores: ArrayLike) -> np.ndarray:
+    """How many of all the scores lie below each one, with half of those that equal it, itself included.
+
+    Importing scipy.stats for its ranks would take most of a second.
+    """
+    _, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[places].reshape(np.shape(scores))
 
 
 def welch_freedom(variances: np.ndarray, counts: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 """Effects that do not saturate, each with an interval, its level of chance, and its value on two halves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,9 +10,14 @@ from torch import Tensor
 
 from ..base.memory import Owner, remembered
 from ..base.seeds import generator
-from ..concepts.words import Word, units_of
+from ..concepts.hierarchy import Hierarchy
+from ..concepts.words import Word, numbered, units_of
+from ..geometry.batches import products_within
+from ..geometry.estimators import MOST_POOLED_ROWS
 from ..geometry.linalg import gram
+from ..spaces.space import Space
 from .contrast import Contrast
+from .kinship import siblings_of
 from .study import Study, merged_words
 from .verdicts.background import background_of
 from .verdicts.table import TESTS
@@ -111,15 +116,12 @@ def _masks(contrast: Contrast, blocks: Blocks, seed: int) -> tuple[np.ndarray, n
     return even, labels & kept, ~labels & kept
 
 
-def separation(study: Study, contrast: Contrast, blocks: Blocks) -> Effect:
+def separation(contrast: Contrast, products: Tensor, blocks: Blocks, seed: int) -> Effect:
     """d′ between the two sides' held-out scores. The interval is a jackknife that refits without each block.
 
     Below zero it counts as zero: in a balanced design, held-out scores fall far below chance where there is no signal.
     """
-    if not contrast.testable:
-        return Effect()
-    products = gram(study.space.word_vectors(contrast.words))
-    even, *masks = _masks(contrast, blocks, study.settings.seed)
+    even, *masks = _masks(contrast, blocks, seed)
     first, second = (torch.as_tensor(mask).to(products) for mask in masks)
     odd = torch.as_tensor(np.flatnonzero(~even), device=products.device)
     scores = contrast.scores_between(products, first, second)
@@ -143,6 +145,25 @@ def _random_words(study: Study, own: Sequence[Word]) -> list[Word]:
     background = background_of(study)
     places = np.setdiff1d(background.draw(_MOST, study.settings.seed), background.places(own))
     return [background.word(place) for place in places]
+
+
+@remembered
+def _against_siblings(
+    hierarchy: Hierarchy, words: tuple[tuple[str, tuple[Word, ...]], ...], ids: tuple[str, ...], seed: int
+) -> tuple[Contrast, ...]:
+    """Each concept's contrast. It takes no space, so that all the layers of a model share it."""
+    words_of = dict(words)
+    rivals = (sorted(set().union(*(words_of[other] for other in siblings_of(hierarchy, id)))) for id in ids)
+    return tuple(Contrast.against_siblings(words_of[id], others, seed, _MOST) for id, others in zip(ids, rivals))
+
+
+def _products(space: Space, contrasts: Sequence[Contrast]) -> Iterator[Tensor]:
+    """Those between each contrast's words. Siblings use much the same words, and then one product serves them all."""
+    words, sets = numbered(contrast.words for contrast in contrasts)
+    if len(words) ** 2 >= min(sum(len(places) ** 2 for places in sets), MOST_POOLED_ROWS**2):
+        return (gram(space.word_vectors(contrast.words)) for contrast in contrasts)
+    shared = gram(space.word_vectors(words))
+    return (products_within(shared, torch.as_tensor(places[None], device=shared.device))[0] for places in sets)
 
 
 def _tested(study: Study, ids: Sequence[str], name: str) -> list[Score]:
@@ -175,10 +196,19 @@ def effects(study: Study, ids: Sequence[str], name: str, blocks: Blocks) -> list
     if name not in ("distinct", "coherent"):
         whole, even, odd = (_tested(each, ids, name) for each in (study, blocks.half(study, 0), blocks.half(study, 1)))
         return [Effect(all_, choosing.effect, scoring) for all_, choosing, scoring in zip(whole, even, odd)]
-    found = []
-    for id in ids:
-        study.task.check()
-        own = study.words[id]
-        others = study.words_of(study.siblings(id)) if name == "distinct" else _random_words(study, own)
-        found.append(separation(study, Contrast.against_siblings(own, others, study.settings.seed, _MOST), blocks))
-    return found
+    seed = study.settings.seed
+    if name == "distinct":
+        contrasts = _against_siblings(study.hierarchy, tuple(study.words.items()), tuple(ids), seed)
+    else:
+        sides = ((study.words[id], _random_words(study, study.words[id])) for id in ids)
+        contrasts = tuple(Contrast.against_siblings(*pair, seed, _MOST) for pair in sides)
+    families: dict[tuple[str, ...], dict[str, Contrast]] = {}
+    for id, contrast in zip(ids, contrasts):
+        if contrast.testable:
+            families.setdefault(study.hierarchy[id].parents, {})[id] = contrast
+    found = {}
+    for family in families.values():
+        for id, products in zip(family, _products(study.space, list(family.values()))):
+            study.task.check()
+            found[id] = separation(family[id], products, blocks, seed)
+    return [found.get(id, Effect()) for id in ids]

@@ -12,11 +12,10 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ...base.memory import remembered
 from ...base.seeds import generator
-from ...geometry.statistics import p_value
+from ...geometry.statistics import mid_ranks, p_value
 from ..verdicts.outcomes import Outcome
 from ..verdicts.table import DRAWS, LEVEL
 from . import SHAPE_LEVEL
@@ -82,14 +81,16 @@ def _orders(count: int, random: np.random.Generator) -> np.ndarray:
 @remembered
 def _reference(texts: tuple[str, ...], cosines: bytes, taken: tuple[int, ...], length: int, seed: int) -> _Reference:
     first, second = np.triu_indices(len(texts), 1)
-    plain, centred = _standardised(rankdata(-np.frombuffer(cosines).reshape(2, -1).round(6), axis=1))
+    plain, centred = _standardised(
+        np.array([mid_ranks(row) for row in -np.frombuffer(cosines).reshape(2, -1).round(6)])
+    )
     spelling = _standardised(spelling_likeness(texts)[: len(first) // _PAIRS_AN_ASPECT, first, second]).T
     distances = np.stack([plain, centred, _standardised(centred - spelling @ np.linalg.lstsq(spelling, centred)[0])])
 
     places = np.array(taken, dtype=np.int32)
     steps = abs(places[first] - places[second])
     step_ranks = np.zeros((len(SHAPES), length))
-    step_ranks[:, steps] = _standardised(rankdata([steps, np.minimum(steps, length - steps)], axis=1))
+    step_ranks[:, steps] = _standardised(np.array([mid_ranks(steps), mid_ranks(np.minimum(steps, length - steps))]))
 
     orders = places[_orders(len(texts), generator(seed, "orders", texts))]
     null = []

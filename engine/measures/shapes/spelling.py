@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import rankdata
+
+from ...geometry.statistics import mid_ranks
 
 
 def _shared_start(texts: Sequence[str]) -> int:
@@ -30,9 +31,9 @@ def _same(pieces: Sequence[str]) -> np.ndarray:
 
 def _sorted_steps(keys: Sequence[str] | Sequence[int]) -> list[np.ndarray]:
     """The ranks of the steps between them if they were sorted, along a line and round a circle."""
-    places = rankdata(keys)
+    places = mid_ranks(keys)
     steps = abs(places[:, None] - places)
-    return [rankdata(each).reshape(each.shape) for each in (steps, np.minimum(steps, len(keys) - steps))]
+    return [mid_ranks(steps), mid_ranks(np.minimum(steps, len(keys) - steps))]
 
 
 def spelling_likeness(texts: Sequence[str]) -> np.ndarray:

@@ -90,3 +90,8 @@ def test_separation_leaves_each_word_out():
 def test_an_interval_stays_open_at_a_perfect_score():
     low, high = statistics.auc_interval(1.0, 6, 500)
     assert 0.7 < low < 0.95 and high == 1
+
+
+@pytest.mark.parametrize("scores", [np.random.default_rng(0).integers(0, 9, (6, 7)), ["b", "a", "b", "ab"], [2.5]])
+def test_mid_ranks_are_the_usual_ranks_less_a_half(scores):
+    assert np.array_equal(statistics.mid_ranks(scores), stats.rankdata(scores).reshape(np.shape(scores)) - 0.5)

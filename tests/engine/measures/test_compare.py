@@ -120,3 +120,12 @@ def test_a_sweep_of_texts_names_no_layer_below_chance(knowing, tmp_path):
     scene = shown(relabelled(project, 1), tmp_path / "b.h5")
     assert {row.cells[2] for row in scene.table.rows} == {2} and scene.table.rows[0].cells[6] < 0.5
     assert scene.tone == "bad"
+
+
+@pytest.mark.parametrize("name", ["distinct", "coherent"])
+def test_a_concept_has_the_same_effect_alone_as_with_its_family(planted, name):
+    study = Session("cpu").study(open_project("animals", model=planted), Task())
+    ids, blocks = [child for _, child in study.hierarchy.edges], Blocks.dealt(study)
+    together = [effect.whole.effect for effect in effects(study, ids, name, blocks)]
+    alone = [effects(study, [id], name, blocks)[0].whole.effect for id in ids]
+    assert together == pytest.approx(alone, rel=1e-4) and len(set(together)) > len(ids) / 2

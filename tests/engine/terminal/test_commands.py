@@ -108,6 +108,7 @@ def test_without_a_display_it_prints_the_example(planted):
     [
         ("from conceptlens.gui.app import start; start(None, 'cpu', {})", "torch transformers h5py matplotlib inflect"),
         ("from conceptlens.engine import *", "PySide6 pyqtgraph transformers matplotlib"),
+        ("from conceptlens.engine.measures.views import compare, shape", "scipy.stats"),
     ],
 )
 def test_what_is_not_imported(code, absent):
