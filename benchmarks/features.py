@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 from harness import best_of, process, synthetic_project, usual_words
-from window import settle
+from window import settle, wait
 
 from conceptlens import engine
 from conceptlens.engine import Concept, Example, Figure, Hierarchy, Project
@@ -23,6 +23,7 @@ from conceptlens.engine.base.registry import VIEWS
 from conceptlens.engine.base.tables import to_csv
 from conceptlens.engine.session import shared_session
 from conceptlens.gui.app import start
+from conceptlens.gui.dialogs.importing import ImportDialog
 from conceptlens.gui.window import Window
 
 
@@ -73,6 +74,10 @@ def features(folder: Path) -> dict[str, Feature]:
         command = ["plot", "--view", name, *flags, "--out", str(pdf)]
         return Feature(lambda project: engine.plot(project, figure, pdf), command, show, kind)
 
+    def export_vector(window: Window) -> None:
+        window.document.show_figure(Figure(view="steering", options={"toward": "mammal", "away": "bird"}))
+        window.exports.write_steering_vector(vector)
+
     analysis = Feature(engine.analyse, ["analyse", "--json"], lambda _: None)
     return {
         "analyse": analysis,
@@ -91,7 +96,7 @@ def features(folder: Path) -> dict[str, Feature]:
         "vector": Feature(
             lambda project: engine.steer(project, "mammal", "bird").direction.save(vector),
             ["steer", "--toward", "mammal", "--away", "bird", "--out", str(vector)],
-            None,
+            export_vector,
             "real",
         ),
         "sweep": Feature(
@@ -135,7 +140,13 @@ def time_import(project: Project, window: Window, folder: Path) -> list[float | 
     rows = [(word, concept.name) for concept in project.hierarchy for word in concept.words]
     (table := folder / "table.csv").write_bytes(to_csv(("word", "category"), rows))
     command = partial(process, "-m", "conceptlens.main", "import", table)
-    return [best_of(2, partial(engine.open_project, table)), best_of(1, command), None]
+
+    def preview() -> None:
+        (dialog := ImportDialog(window, window.document, window.background, table)).show()
+        wait(lambda: dialog.project)
+        dialog.reject()
+
+    return [best_of(2, partial(engine.open_project, table)), best_of(1, command), best_of(2, preview)]
 
 
 def main(folder: Path, chosen: list[str]) -> None:

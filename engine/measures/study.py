@@ -1,6 +1,7 @@
 """A project's words in a space: the common ground of the analysis, the verdicts and every view."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -134,6 +135,12 @@ class Study:
     def varied(self, **changes: object) -> "Study":
         """The same words under other settings."""
         return Study(self.project.with_settings(**changes), self.opener, self.task, self.only)
+
+    def in_step(self, message: str, done: int, total: int) -> "Study":
+        """The same study, whose work shows as one of so many steps."""
+        study = copy(self)
+        study.task = self.task.part(message, done, total, detail=True)
+        return study
 
     def need_words(self, what: str) -> None:
         """Refuse texts, on behalf of something that needs the tokens or the background that only words have."""

@@ -52,12 +52,14 @@ def branch_relations(study: Study, selection: str) -> tuple[list[str], dict[str,
 def series_of(title: str, study: Study, ids: Sequence[str], relations: Sequence[Relation]) -> Series:
     if len(ids) > _QUICK_CONCEPTS:
         study.task.preview(f"Fitting {len(ids):,} concepts and their controls…")
+    real, with_random_parents, shuffled = (study.in_step(title, step, 3) for step in range(3))
     return Series(
         title,
         tuple(named(study, relation.second.head) for relation in relations),
         tuple(relation.text(study) for relation in relations),
-        many_cosines(relations, dict(zip(ids, study.vectors(ids)))),
-        *(control_vectors(study, ids, control).first_cosines(relations) for control in ("random-parent", "shuffled")),
+        many_cosines(relations, dict(zip(ids, real.vectors(ids)))),
+        control_vectors(with_random_parents, ids, "random-parent").first_cosines(relations),
+        control_vectors(shuffled, ids, "shuffled").first_cosines(relations),
     )
 
 

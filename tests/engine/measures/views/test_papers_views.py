@@ -120,3 +120,11 @@ def test_a_study_that_is_held_to_some_words_stays_so_under_other_settings(plante
     only = frozenset(words_of("animals", "mammal")[:9])
     study = Study(open_project("animals", model=planted), Session("cpu"), Task(), only)
     assert {word.text for word in study.varied(product="euclidean").words["animal"]} == only
+
+
+def test_the_whole_trees_progress_runs_once_through_its_three_fits(planted):
+    seen = []
+    project = open_project("animals", model=planted, seed=77)
+    measure(project, Figure(view="whole-tree"), task=Task(seen.append))
+    first = [step.done for step in seen if step.message.startswith("Relation a") and step.total == 3]
+    assert {int(done) for done in first} == {0, 1, 2}
