@@ -3,8 +3,9 @@
 `rows` is n × d, a set lists row numbers, and the result has one vector a set.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from .linalg import conjugate_gradients, gram, precise, scatter_of, unit
 
 MIN_TOKENS = 3
 _MOST_BATCHED_TOKENS = 500
+_MOST_REFINEMENTS = 4
 _HARDEST_ITERATED = 200
 """A bound on the condition number, past which iteration in float32 would keep fewer than five digits."""
 MOST_POOLED_ROWS = 8000
@@ -53,13 +55,11 @@ def lda(rows: Tensor, sets: Sets) -> Tensor:
         directions[few] = _solve_among_tokens(rows, [sets[index] for index in few])
     for index in others:
         if len(members := sets[index]) > most:
-            centred = rows.index_select(0, torch.as_tensor(members, device=rows.device)).sub_(means[index])
             if len(members) < rows.shape[1]:
-                products = gram(centred)
+                directions[index] = _solve_wide(torch.cat([*_centred(rows, members, means[index])]), means[index])
             else:
-                scatter = _grown(scatter, members, centred, means[index])
-                products = scatter.matrix
-            directions[index] = _solve_large(centred, products, means[index])
+                scatter = _grown(scatter, rows, members, means[index])
+                directions[index] = _solve_tall(rows, scatter)
     directions = unit(directions)
     return (directions * means).sum(1, keepdim=True) * directions
 
@@ -83,30 +83,53 @@ def _ridge(norms: Tensor, frobenius: Tensor, count: Tensor | int, width: int, sc
     return torch.where(usable, count * weight * variance / (1 - weight), torch.inf)
 
 
-def _grown(part: _Scatter | None, members: np.ndarray, centred: Tensor, mean: Tensor) -> _Scatter:
+def _centred(rows: Tensor, members: np.ndarray, mean: Tensor) -> Iterator[Tensor]:
+    """A set's centred rows, a chunk at a time. Fresh memory for all of them would cost more than gathering twice."""
+    for chunk in torch.as_tensor(members, device=rows.device).split(1024 if rows.device.type == "cpu" else 65536):
+        yield rows.index_select(0, chunk).sub_(mean)
+
+
+def _grown(part: _Scatter | None, rows: Tensor, members: np.ndarray, mean: Tensor) -> _Scatter:
     """A set's scatter. If it holds all of `part`, as a parent does its child, only its other rows are multiplied."""
     if part is None or not np.isin(part.members, members).all():
-        return _Scatter(members, mean, scatter_of(centred))
-    others, shift = centred[np.flatnonzero(~np.isin(members, part.members))], part.mean - mean
-    return _Scatter(members, mean, scatter_of(others).add_(part.matrix).addr_(shift, shift, alpha=len(part.members)))
+        return _Scatter(members, mean, scatter_of(_centred(rows, members, mean), mean))
+    others, shift = scatter_of(_centred(rows, members[~np.isin(members, part.members)], mean), mean), part.mean - mean
+    return _Scatter(members, mean, others.add_(part.matrix).addr_(shift, shift, alpha=len(part.members)))
 
 
-def _solve_large(centred: Tensor, products: Tensor, mean: Tensor) -> Tensor:
-    """A multiple of Σ⁻¹m, by iteration. `products` are among the tokens or the dimensions, whichever are fewer."""
-    count, width = centred.shape
-    norms, frobenius = (precise(torch.linalg.vector_norm(each, dim=1)).square() for each in (centred, products))
-    ridge = _ridge(norms, frobenius.sum(), count, width, precise(mean @ mean)).to(mean)
-    system = products / ridge
-    system.diagonal().add_(1)
+def _ridge_solver(lengths: Tensor, products: Tensor, mean: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+    """The ridge r, and what solves (products / r + I) x = target by iteration. `lengths` are the centred rows'."""
+    frobenius = precise(torch.linalg.vector_norm(products, dim=1)).square().sum()
+    ridge = _ridge(precise(lengths).square(), frobenius, len(lengths), len(mean), precise(mean @ mean)).to(mean)
+    return ridge, partial(conjugate_gradients, lambda vector: vector @ products / ridge + vector)
+
+
+def _solve_wide(centred: Tensor, mean: Tensor) -> Tensor:
+    """A multiple of Σ⁻¹m for a large set with fewer rows than dimensions."""
+    ridge, among_tokens = _ridge_solver(centred.norm(dim=1), gram(centred), mean)
 
     def solve(target: Tensor) -> Tensor:
-        if count < width:
-            return target - conjugate_gradients(system.mv, centred @ target / ridge) @ centred
-        return conjugate_gradients(system.mv, target)
+        return target - among_tokens(centred @ target / ridge) @ centred
 
-    # Solving again for what is left over doubles the digits, and wins back those that float32 products lose.
-    first = solve(mean)
-    return first + solve(mean - first - centred @ first / ridge @ centred)
+    return _refined(solve, lambda vector: centred @ vector / ridge @ centred, mean)
+
+
+def _solve_tall(rows: Tensor, scatter: _Scatter) -> Tensor:
+    """As `_solve_wide`, for a set with more rows than dimensions."""
+    chunks = partial(_centred, rows, scatter.members, scatter.mean)
+    ridge, solve = _ridge_solver(torch.cat([chunk.norm(dim=1) for chunk in chunks()]), scatter.matrix, scatter.mean)
+    return _refined(solve, lambda vector: sum(chunk @ vector / ridge @ chunk for chunk in chunks()), scatter.mean)
+
+
+def _refined(solve: Callable[[Tensor], Tensor], scattered: Callable[[Tensor], Any], mean: Tensor) -> Tensor:
+    """The x with x + scattered(x) = mean. Solving for what is left over wins back the digits that float32 loses."""
+    solution = solve(mean)
+    for _ in range(_MOST_REFINEMENTS):
+        left_over = mean - solution - scattered(solution)
+        solution = solution + solve(left_over)
+        if left_over.norm() < 0.01 * solution.norm():  # a solve errs by up to a thousandth of what it is given
+            break
+    return solution
 
 
 def _solve_among_tokens(rows: Tensor, sets: Sets) -> Tensor:

@@ -1,12 +1,13 @@
 """Small pieces of linear algebra that the rest shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import torch
 from torch import Tensor
 
 _STRIP = 128
-_CHUNK = 1024
+_LEAST_FOR_ONEDNN = 50_000_000
+"""Multiplications. Fewer would not repay the millisecond that each new shape costs."""
 
 
 def precise(tensor: Tensor) -> Tensor:
@@ -46,9 +47,16 @@ def suits_onednn(tensor: Tensor) -> bool:
 def onednn_linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """rows @ weight.T + bias, on AMD's processors in half the time of torch's default BLAS.
 
-    This is the operator that torch.compile uses. It has no gradient, and each new shape costs some milliseconds.
+    This is the operator that torch.compile uses. It has no gradient.
     """
     return torch.ops.mkldnn._linear_pointwise(rows.contiguous(), weight, bias, "none", [], "")
+
+
+def row_products(rows: Tensor, others: Tensor) -> Tensor:
+    """rows @ others.mT, for two matrices or two batches of them, by whichever library is quicker at this size."""
+    if rows.shape[-2:].numel() * others.shape[-2] < _LEAST_FOR_ONEDNN or rows.requires_grad or not suits_onednn(rows):
+        return rows @ others.mT
+    return onednn_linear(rows, others) if rows.ndim == 2 else torch.stack(list(map(onednn_linear, rows, others)))
 
 
 def gram(rows: Tensor) -> Tensor:
@@ -57,19 +65,18 @@ def gram(rows: Tensor) -> Tensor:
         return rows @ rows.T
     lower = rows.new_empty(len(rows), len(rows))
     for strip in lower_strips(len(rows), rows.device):
-        lower[strip.start :, strip] = rows[strip.start :] @ rows[strip].T
+        lower[strip.start :, strip] = row_products(rows[strip.start :], rows[strip])
     return mirrored(lower)
 
 
-def scatter_of(rows: Tensor) -> Tensor:
-    """rows.T @ rows. oneDNN takes the whole chunks, which all have one shape."""
-    whole = len(rows) - len(rows) % _CHUNK if suits_onednn(rows) else 0
-    lower = gram(rows[whole:].T)
-    for start in range(0, whole, _CHUNK):
-        columns = rows[start : start + _CHUNK].T.contiguous()
-        for strip in lower_strips(len(lower), rows.device):
-            lower[strip.start :, strip] += onednn_linear(columns[strip.start :], columns[strip])
-    return mirrored(lower) if whole else lower
+def scatter_of(chunks: Iterable[Tensor], like: Tensor) -> Tensor:
+    """XᵀX, for the X whose rows come in these chunks and are as wide as `like`."""
+    lower = like.new_zeros(len(like), len(like))
+    for chunk in chunks:
+        columns = chunk.T.contiguous()
+        for strip in lower_strips(len(lower), like.device):
+            lower[strip.start :, strip] += row_products(columns[strip.start :], columns[strip])
+    return mirrored(lower)
 
 
 def symmetric_power(values: Tensor, axes: Tensor, power: float) -> Tensor:

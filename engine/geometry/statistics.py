@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from .batches import Sets, flattened, renumbered, sizes_of, sums_of
-from .linalg import precise
+from .linalg import precise, row_products
 
 SCORED_MEMBERS = 100
 _TIE = 1e-6
@@ -72,8 +72,8 @@ def coherence_effects(rows: Tensor, sets: Sets, background: Tensor, wanted: Tens
     used, local = renumbered([members[:SCORED_MEMBERS] for members in sets])
     places, owners = flattened(local, rows.device)
     scored = rows.index_select(0, torch.as_tensor(used, device=rows.device))
-    cosines = (scored @ background.T).index_select(0, places)
-    margins = (totals @ background.T).index_select(0, owners).neg_().add_(cosines)
+    cosines = row_products(scored, background).index_select(0, places)
+    margins = row_products(totals, background).index_select(0, owners).neg_().add_(cosines)
     margins += (scored @ totals.T)[places, owners][:, None] - 1
     signs = torch.nn.functional.hardshrink(margins, _TIE).sign_()
     leads = (signs.new_zeros(wanted.shape).index_add_(0, owners, signs) * wanted).sum(1)
@@ -122,7 +122,7 @@ def mean_distances(cosines: Tensor, present: Tensor, masks: Tensor) -> Tensor:
     pairs = cosines - torch.diag_embed(cosines.diagonal(dim1=1, dim2=2))
     in_a = masks[:, :1].sum(2)
     in_b = present.sum(1, keepdim=True) - in_a
-    toward_a = masks @ pairs
+    toward_a = row_products(masks, pairs)
     with_a = toward_a.sum(2)
     within_a = toward_a.mul_(masks).sum(2)
     between = with_a - within_a

@@ -19,7 +19,7 @@ from ..base.task import Task
 from ..concepts.examples import Example
 from ..concepts.words import Match, Word
 from ..geometry.batches import set_sums
-from ..geometry.linalg import unit
+from ..geometry.linalg import row_products, unit
 from .basis import SymmetricBasis
 from .lexicon import readable
 from .whitening import Whitening
@@ -51,7 +51,7 @@ def project_rows(rows: Tensor, axes: Tensor) -> Tensor:
     for start in range(0, len(rows), step):
         stored = rows[start : start + step].to(axes.device)
         wide = stored if stored.dtype == axes.dtype else buffer[: len(stored)].copy_(stored)
-        torch.mm(wide, axes.T, out=products[start : start + step])
+        products[start : start + step] = row_products(wide, axes)
     return products
 
 

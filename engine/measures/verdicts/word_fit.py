@@ -12,6 +12,7 @@ from ...base.task import Task
 from ...concepts.words import Word, numbered
 from ...geometry.batches import flattened, sums_of
 from ...geometry.branches import true_lengths
+from ...geometry.linalg import row_products
 from ...geometry.statistics import left_out_cosines, mean_cosine
 from ...spaces.space import Space
 from ..study import Study, merged_words
@@ -73,7 +74,7 @@ def _better_leaves(study: Study) -> dict[tuple[str, str], str]:
         step = entries[start : start + _WORDS_A_STEP]
         places = [branches.place[text] for _, text in step]
         rows = vectors[places]
-        along, counts = rows @ sums.T, sizes.repeat(len(step), 1)
+        along, counts = row_products(rows, sums), sizes.repeat(len(step), 1)
         cells = [
             (row, *cell) for row, place in enumerate(places) for cell in mates.get(branches.words[place].group, ())
         ]

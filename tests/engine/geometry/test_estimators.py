@@ -45,8 +45,9 @@ def test_every_estimator_follows_rotation_and_scale_and_ignores_order(name):
     assert torch.allclose(estimate(table, [members[::-1].copy(), members[:7]])[0], vector[0], atol=1e-4)
 
 
-def test_lda_for_many_tokens_in_more_dimensions():
-    table = rows(520, 600)
+@pytest.mark.parametrize("seed", range(4))
+def test_lda_for_many_tokens_in_more_dimensions(seed):
+    table = rows(520, 600, seed)
     expected = naive_lda(table)
     assert np.linalg.norm(estimators.lda(table, [np.arange(520)])[0].numpy() - expected) < 1e-4 * np.linalg.norm(
         expected
@@ -64,7 +65,10 @@ def test_lda_for_large_sets_that_hold_each_other():
 @pytest.mark.parametrize(("count", "width"), [(300, 30), (700, 30), (1024, 128), (2100, 600)])
 def test_gram_and_scatter_equal_the_full_products(count, width):
     table = rows(count, width)
-    for found, wide in ((linalg.gram(table), table.double()), (linalg.scatter_of(table), table.double().T)):
+    for found, wide in (
+        (linalg.gram(table), table.double()),
+        (linalg.scatter_of(table.split(1024), table[0]), table.double().T),
+    ):
         expected = wide @ wide.T
         assert (found - expected).abs().max() < 1e-5 * expected.max()
 
@@ -91,3 +95,11 @@ def test_lda_for_many_draws_from_one_pool(clumps, error, monkeypatch):
     for vector, members in list(zip(estimators.lda(table, sets), sets))[::7]:
         expected = naive_lda(table[members])
         assert np.linalg.norm(vector.numpy() - expected) < error * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("batch", [(), (2,)])
+@pytest.mark.parametrize("count", [5, 500])
+def test_row_products_are_the_same_by_either_library(batch, count):
+    torch.manual_seed(0)
+    first, second = torch.randn(*batch, count, 700)[..., ::2], torch.randn(*batch, 400, 350)
+    assert torch.allclose(linalg.row_products(first, second).double(), first.double() @ second.double().mT, atol=1e-3)
