@@ -26,7 +26,7 @@ _UNMOVED: dict[str, Any] = {"limits": {}}
 
 
 class _Change(QUndoCommand):
-    def __init__(self, document: "Document", text: str, project: Project, selection: str | None) -> None:
+    def __init__(self, document: Document, text: str, project: Project, selection: str | None) -> None:
         super().__init__(text)
         self._show = document.show_state
         self._before = document.project, document.selection
@@ -207,7 +207,7 @@ class Document(QObject):
         self.scene_is_current = False
         self.figure_changed.emit()
 
-    def set_analysis(self, analysis: "Analysis") -> None:
+    def set_analysis(self, analysis: Analysis) -> None:
         if analysis is not self.analysis:
             self.analysis = analysis
             self.analysis_changed.emit()

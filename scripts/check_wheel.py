@@ -46,8 +46,7 @@ def main() -> None:
 
         run(sys.executable, "-m", "venv", "venv")
         python, program = folder / "venv/bin/python", folder / "venv/bin/conceptlens"
-        for requirement in ("torch==2.13.0", wheel):
-            run(python, "-m", "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt", requirement)
+        run(python, "-m", "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt", wheel)
         run(program, "analyse", "emotions", "--model", MODEL, "--out", "results.h5")
         run(program, "plot", "results.h5", "--view", "simplex", "--out", "simplex.pdf")
         run(program, "wordnet", "bird.n.01", "--out", "birds.json")

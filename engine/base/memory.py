@@ -7,15 +7,13 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import is_dataclass
 from functools import update_wrapper
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
 from .files import fingerprint
 from .task import Task
 
-P = ParamSpec("P")
-T = TypeVar("T")
 BUDGET = 2_000_000_000
 
 
@@ -102,7 +100,7 @@ def _keep(key: _Key, value: Any, owners: Sequence[Owner]) -> None:
     _drop_orphans()
 
 
-class remembered(Generic[P, T]):
+class remembered[**P, T]:
     """Decorates a function whose result follows from the content of its arguments, which are given by position.
 
     A result that is a dict may be filled in later. It is weighed again whenever it is asked for.

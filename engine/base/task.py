@@ -6,11 +6,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from .errors import Cancelled, LargeDownload
-
-T = TypeVar("T")
 
 
 class Progress(NamedTuple):
@@ -56,12 +54,12 @@ class Task:
         self.check()
         self.on_progress(Progress(message, done, total, downloading))
 
-    def each(self, message: str, items: Sequence[T]) -> Iterator[T]:
+    def each[T](self, message: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
             self.report(message, done, len(items))
             yield item
 
-    def checking(self, items: Iterable[T]) -> Iterator[T]:
+    def checking[T](self, items: Iterable[T]) -> Iterator[T]:
         """For very many small steps, with no progress to show."""
         remaining = iter(items)
         while chunk := list(islice(remaining, 256)):

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..base.shipped import read_compressed
 from .hierarchy import Concept, Hierarchy
 
-T = TypeVar("T")
 ROOT_NAMES = {"n": "nouns", "v": "verbs"}
 
 
@@ -59,7 +58,7 @@ class WordNet:
     def words(self, rows: Iterable[int]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(lemma for row in rows for lemma in self.lemmas[row]))
 
-    def gather(self, items: Mapping[str, Collection[T]]) -> dict[int, set[T]]:
+    def gather[T](self, items: Mapping[str, Collection[T]]) -> dict[int, set[T]]:
         """For each synset, the items of all the words in it and below it."""
         gathered: dict[int, set[T]] = {}
         for row, lemmas in enumerate(self.lemmas):

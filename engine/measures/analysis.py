@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -27,7 +26,6 @@ from .verdicts.usable import layer_would_help
 from .verdicts.word_fit import word_fits
 
 _LINKS_A_STEP = 1024
-Link = TypeVar("Link", bound=tuple[str, ...])
 
 
 @dataclass(frozen=True)
@@ -161,7 +159,9 @@ def measure(study: Study) -> Analysis:
     return Analysis(study.project, space.info, study.matches, concepts, edges, left_out, chains, space.basis)
 
 
-def _cosines(study: Study, relation: Relation, links: Sequence[Link], vectors: Tensor) -> dict[Link, float | None]:
+def _cosines[Link: tuple[str, ...]](
+    study: Study, relation: Relation, links: Sequence[Link], vectors: Tensor
+) -> dict[Link, float | None]:
     """One relation along each link, in steps of bounded memory. The relation names a concept by its place in a link."""
     row = {id: number for number, id in enumerate(study.hierarchy.order)}
     values: list[float] = []

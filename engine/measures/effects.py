@@ -48,7 +48,7 @@ class Score(NamedTuple):
     @classmethod
     def mean(cls, scores: Sequence["Score"]) -> "Score":
         known = [score for score in scores if np.isfinite(score.effect)]
-        return cls(*(np.mean(part, axis=0) for part in zip(*known))) if known else UNTESTED
+        return cls._make(np.mean(part, axis=0) for part in zip(*known)) if known else UNTESTED
 
     @property
     def margin(self) -> float:

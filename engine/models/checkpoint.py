@@ -62,7 +62,10 @@ class Checkpoint:
             with explaining_os_errors(f"read {name} of {self.model}"):
                 yield
         except pickle.UnpicklingError as error:
-            raise InputError(f"{name} of {self.model} is not plain weights. Convert it to safetensors.") from error
+            raise InputError(
+                f"{name} of {self.model} is not plain weights, or has the format from before torch 1.6, which cannot "
+                "be read safely. If you trust it, convert it to safetensors."
+            ) from error
         except (SafetensorError, ValueError, RuntimeError, EOFError, MemoryError) as error:
             if is_out_of_memory(error):
                 raise InputError(OUT_OF_MEMORY) from error
@@ -97,7 +100,7 @@ class Checkpoint:
     def _load_bin(self, name: str) -> dict[str, Tensor]:
         path = self.path(name)
         with self._reading(name):
-            # Checkpoints from before torch 1.6 are not zip files, and cannot be mapped.
+            # One that is no zip file is old or cut short. Unmapped, torch says which.
             state = torch.load(path, "cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
             if not isinstance(state, dict):
                 raise ValueError("it holds no named tensors")

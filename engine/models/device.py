@@ -6,7 +6,7 @@ import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
@@ -15,7 +15,6 @@ from ..base.errors import InputError
 from ..base.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ..base.task import Task
 
-T = TypeVar("T")
 CPU = torch.device("cpu")
 _GET_TORCH = "Install the build of torch that pytorch.org gives for it."
 
@@ -85,7 +84,7 @@ def taking_turns(device: torch.device) -> AbstractContextManager:
     return _OneCallAtATime() if device.type == "mps" else nullcontext()
 
 
-def with_cpu_fallback(work: Callable[[torch.device], T], device: torch.device, task: Task) -> T:
+def with_cpu_fallback[T](work: Callable[[torch.device], T], device: torch.device, task: Task) -> T:
     """Do `work` on `device`. If a GPU's memory runs out, do it again on the CPU, and say so."""
     try:
         with taking_turns(device):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from ..base.errors import InputError
 from ..base.files import fingerprint
@@ -12,8 +11,6 @@ from ..base.task import Task
 from .cache import entry_folder, find_entry, remember_ref
 from .checkpoint import Checkpoint, MissingFile
 from .matrix_file import is_matrix, label_files
-
-T = TypeVar("T")
 
 
 def local_path(spec: SpaceSpec) -> Path | None:
@@ -45,7 +42,7 @@ def hub_name(spec: SpaceSpec) -> tuple[str, str]:
     return model, spec.revision or ref or "main"
 
 
-def with_checkpoint(spec: SpaceSpec, task: Task, use: Callable[[Checkpoint, Path, str | None], T]) -> T:
+def with_checkpoint[T](spec: SpaceSpec, task: Task, use: Callable[[Checkpoint, Path, str | None], T]) -> T:
     """Call `use` with a checkpoint, its cache entry and its commit. The network is the last resort."""
     if path := local_path(spec):
         checkpoint = Checkpoint(spec.model, path if path.is_dir() else path.parent)

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 from ..base.errors import Cancelled, InputError
 from ..base.task import Task
-
-Job = TypeVar("Job")
 
 
 def connect(address: str | None) -> AbstractContextManager[Any]:
@@ -26,7 +24,7 @@ def connect(address: str | None) -> AbstractContextManager[Any]:
         ) from error
 
 
-def _attempt(step: Callable[[Job, Task], bytes], job: Job, task: Task) -> bytes | str:
+def _attempt[Job](step: Callable[[Job, Task], bytes], job: Job, task: Task) -> bytes | str:
     """The result, or why there is none."""
     try:
         return step(job, task)
@@ -36,12 +34,12 @@ def _attempt(step: Callable[[Job, Task], bytes], job: Job, task: Task) -> bytes 
         return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
-def _attempt_on_a_worker(step: Callable[[Job, Task], bytes], job: Job) -> tuple[bytes | str, list[str]]:
+def _attempt_on_a_worker[Job](step: Callable[[Job, Task], bytes], job: Job) -> tuple[bytes | str, list[str]]:
     notices: list[str] = []
     return _attempt(step, job, Task(on_notice=notices.append)), notices
 
 
-def run_jobs(
+def run_jobs[Job](
     step: Callable[[Job, Task], bytes], titles: Mapping[Job, str], client: Any, task: Task
 ) -> Iterator[tuple[Job, bytes | str]]:
     """Each job as it ends, with its result or the reason that it has none."""

@@ -148,8 +148,8 @@ def _density(positions: np.ndarray, viewport: Viewport, theme: Theme) -> Picture
         ((positions[:, axis] - np.float32(viewport.origin[axis])) * scale[axis] + 1).clip(0, count + 1).astype(np.int32)
         for axis, count in enumerate((columns, rows))
     )
-    counts = np.bincount(y * (columns + 2) + x, minlength=(rows + 2) * (columns + 2))
-    counts = counts.reshape(rows + 2, columns + 2)[1:-1, 1:-1]
+    cells = np.bincount(y * (columns + 2) + x, minlength=(rows + 2) * (columns + 2))
+    counts = cells.reshape(rows + 2, columns + 2)[1:-1, 1:-1]
     levels = np.log1p(np.arange(counts.max() + 1))
     table = np.tile(np.array(theme.rgba("muted")) * 255, (len(levels), 1))
     table[:, 3] = (28 + 125 * levels / max(levels[-1], 2)) * (levels > 0)

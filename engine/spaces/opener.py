@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import torch
 from cachetools import LRUCache
@@ -19,7 +18,6 @@ from .space import Space
 from .texts import open_texts
 from .unembedding import open_unembedding
 
-T = TypeVar("T")
 _OPEN_LAYERS = 24
 _LAYERS_IN_A_VOCABULARY = 8
 """About how much more memory an open unembedding takes than an open layer."""
@@ -88,7 +86,7 @@ class Opener(Owner):
             for spec in [spec for spec in self._loading if spec != keep]:
                 self._loading.pop(spec).task.cancel()
 
-    def run(self, work: Callable[[], T], task: Task) -> T:
+    def run[T](self, work: Callable[[], T], task: Task) -> T:
         """Do `work`. If the GPU's memory runs out, the session moves to the CPU and does it again."""
         started_on = self.device
 

@@ -28,7 +28,7 @@ class Suggestions(QWidget):
         self._words: tuple[str, ...] = ()
         self._flow = Flow(self, gap=0)
 
-    def show_for(self, analysis: "Analysis | None", id: str | None) -> None:
+    def show_for(self, analysis: Analysis | None, id: str | None) -> None:
         verdict = analysis.concepts[id].verdict if analysis and id else None
         words = verdict.suggestions[:_MOST_SUGGESTIONS] if verdict else ()
         if words != self._words:
@@ -50,7 +50,7 @@ class LayerOffer(QPushButton):
             tip("A layer has a vector for every word and phrase. It needs the whole model, which is downloaded once.")
         )
 
-    def show_for(self, analysis: "Analysis", whole_models: Collection[str]) -> None:
+    def show_for(self, analysis: Analysis, whole_models: Collection[str]) -> None:
         """`whole_models` are on disk, so they need no download."""
         space = analysis.space
         wanted = space.layer is None and space.layers > 0 and analysis.left_out > _MANY_LEFT_OUT * len(analysis.matches)

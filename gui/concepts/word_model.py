@@ -131,10 +131,10 @@ class WordModel(QAbstractTableModel):
             return fit.typicality if (fit := self.fit(row)) else 2
         return self.text(row, column).casefold() or "\uffff"
 
-    def lookup(self, row: int) -> "Match | None":
+    def lookup(self, row: int) -> Match | None:
         return self._document.analysis.matches.get(self._words[row]) if self._document.analysis else None
 
-    def fit(self, row: int) -> "WordFit | None":
+    def fit(self, row: int) -> WordFit | None:
         analysis = self._document.analysis
         return analysis.fits.get(self._owners[row], {}).get(self._words[row]) if analysis else None
 

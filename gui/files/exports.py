@@ -56,13 +56,13 @@ class Exports(QObject):
 
         return build
 
-    def _findings(self, words: bool) -> Callable[[Task], tuple["Analysis", list["Measured"]]]:
+    def _findings(self, words: bool) -> Callable[[Task], tuple[Analysis, list[Measured]]]:
         """The tree's analysis, with the numbers of the view in sight if it has any of its own."""
         document = self._document
         project, figure = document.project, document.current_figure()
         own = figure.view != "verdicts" and (document.scene.has_picture or document.scene.partial)
 
-        def find(session: "Session", task: Task) -> tuple["Analysis", list["Measured"]]:
+        def find(session: Session, task: Task) -> tuple[Analysis, list[Measured]]:
             from ...engine.views import OpenView
 
             measured = []
@@ -109,11 +109,11 @@ class Exports(QObject):
 
         self._background.export(path, attempt, finish)
 
-    def _write_from_view(self, path: Path, save: Callable[["Study", Any, bool], object]) -> None:
+    def _write_from_view(self, path: Path, save: Callable[[Study, Any, bool], object]) -> None:
         """`save` gets the study, the options of the view in sight, and whether it may replace a project."""
         project, figure = self._document.project, self._document.current_figure()
 
-        def write(session: "Session", task: Task, force: bool) -> object:
+        def write(session: Session, task: Task, force: bool) -> object:
             from ...engine.views import OpenView
 
             study = session.study(project, task)
@@ -205,7 +205,7 @@ class Exports(QObject):
             self.write_steering_vector(path)
 
     def write_steering_vector(self, path: Path) -> None:
-        def save(study: "Study", options: Any, force: bool) -> str:
+        def save(study: Study, options: Any, force: bool) -> str:
             from ...engine.measures.views.steering import export
 
             return export(study, options, path, force)
@@ -215,7 +215,7 @@ class Exports(QObject):
     def value_direction(self, name: str) -> None:
         """The direction along which the selected concept's value `name` rises."""
 
-        def save(path: Path, study: "Study", options: Any, force: bool) -> None:
+        def save(path: Path, study: Study, options: Any, force: bool) -> None:
             from ...engine.measures.shapes.ends import fitted_direction
 
             fitted_direction(study, options.selection, name, options.log).save(path, force)

@@ -88,7 +88,7 @@ def _strip_picture(strip: Strip, height: int, ratio: float, colours: Theme) -> Q
     observed = float(np.nan_to_num(strip.observed))
     low, high = null.min(initial=observed), null.max(initial=observed) + 1e-9
     counts = np.bincount(((null - low) / (high - low or 1) * 17.99).astype(int), minlength=18)
-    bars = enumerate((np.sqrt(counts / max(counts.max(), 1)) * height).tolist())
+    bars = enumerate((np.sqrt(counts / counts.max(initial=1)) * height).tolist())
     with QPainter(picture) as painter:
         painter.fillRect(QRectF(1, height, _PLOT_WIDTH, 1), QColor(colours.grid))
         painter.setPen(Qt.PenStyle.NoPen)

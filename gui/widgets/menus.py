@@ -22,7 +22,7 @@ class Command(NamedTuple):
 
 class Submenu(NamedTuple):
     title: str
-    entries: Callable[[], list["Entry"]]
+    entries: Callable[[], list[Entry]]
     """Asked each time that it opens."""
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from ...engine.pipeline import Pipeline
     from ...engine.session import Session
 
-T = TypeVar("T")
 _PAINT_STARTS_MS = 5
 UNASKED_BYTES = 300_000_000
 """A larger download waits for the user's consent."""
@@ -36,7 +35,7 @@ class Failure(NamedTuple):
     """The traceback of an error that is not the user's to put right. Otherwise empty."""
 
     @classmethod
-    def of(cls, error: BaseException) -> "Failure":
+    def of(cls, error: BaseException) -> Failure:
         if is_out_of_memory(error):
             error = InputError(OUT_OF_MEMORY)
         return cls(error, "" if isinstance(error, InputError) else "".join(traceback.format_exception(error)))
@@ -109,18 +108,18 @@ class Background(QObject):
     def busy(self) -> bool:
         return bool(self._analysing or self._jobs or self._soon.isActive())
 
-    def session(self) -> "Session":
+    def session(self) -> Session:
         """Not for the GUI thread: the first call imports torch."""
         return self._built_pipeline().session
 
-    def compute(self, work: Callable[["Session"], T], task: Task) -> T:
+    def compute[T](self, work: Callable[[Session], T], task: Task) -> T:
         """From a job or the worker: do maths in the session. Apple's GPU crashes if two threads use it at once."""
         session = self.session()
         with self._gpu_turn if session.device.type == "mps" else nullcontext():
             task.check()
             return session.run(lambda: work(session), task)
 
-    def _built_pipeline(self) -> "Pipeline":
+    def _built_pipeline(self) -> Pipeline:
         with self._building:
             if self._pipeline is None:
                 from ...engine.models.device import available_devices, unused_card

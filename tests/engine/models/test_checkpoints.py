@@ -51,12 +51,20 @@ def test_each_float_type_in_shards(tmp_path, dtype):
     assert (tmp_path / "model.safetensors.index.json").exists()
 
 
-@pytest.mark.parametrize("zipped", [True, False])
-def test_bin(tmp_path, zipped):
+def test_bin(tmp_path):
     folder, model = toys.save_model(tmp_path, "pythia")
     (tmp_path / "model.safetensors").unlink()
-    torch.save(model.state_dict(), tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=zipped)
+    torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
     assert_reads(folder, model)
+
+
+@pytest.mark.parametrize("layer", [None, 1])
+def test_a_bin_that_torch_cannot_read_safely_is_refused_with_the_reason(tmp_path, layer):
+    folder, model = toys.save_model(tmp_path, "pythia")
+    (tmp_path / "model.safetensors").unlink()
+    torch.save(model.state_dict(), tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=False)
+    with pytest.raises(InputError, match=r"before torch 1\.6.*convert it to safetensors"):
+        Session("cpu").space(Settings(model=str(folder), layer=layer).space, Task())
 
 
 class _Trap:
