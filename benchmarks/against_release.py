@@ -15,7 +15,6 @@ WORK = {
     "Orthogonality, 131 concepts": ("orthogonality", 10, "all"),
     "its draws of the control": ("orthogonality", 10, "draws"),
     "Compare on nine layers, 13 concepts": ("compare", 1, "all"),
-    "the same, 131 concepts": ("compare", 10, "all"),
 }
 
 
