@@ -45,7 +45,14 @@ class _Box(pg.ViewBox):
             self.clicked.emit(self.mapToView(event.pos()), event.double())
 
 
-class _BottomAxis(pg.AxisItem):
+class _Axis(pg.AxisItem):
+    """With true minus signs, as in exported figures."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [text.replace("-", "−") for text in super().tickStrings(values, scale, spacing)]
+
+
+class _BottomAxis(_Axis):
     """pyqtgraph cannot turn a tick's text, so this writes upright names itself."""
 
     def __init__(self) -> None:
@@ -93,7 +100,8 @@ class PanelView(pg.PlotWidget):
 
     def __init__(self) -> None:
         self._box = box = _Box()
-        super().__init__(viewBox=box, axisItems={"bottom": _BottomAxis()}, enableMenu=False, background=None)
+        axes = {"bottom": _BottomAxis(), "left": _Axis("left")}
+        super().__init__(viewBox=box, axisItems=axes, enableMenu=False, background=None)
         self.plotItem.hideButtons()
         self.setMinimumSize(120, 70)
         self._marks = _Marks()

@@ -56,6 +56,10 @@ def use_theme(name: str) -> None:
                                 width: 12px; height: 12px; }}
         QCheckBox::indicator:checked {{ border-color: {LIGHT.accent}; background: {LIGHT.accent};
                                         image: url("{(RESOURCES / "tick.svg").as_posix()}"); }}
+        QRadioButton::indicator {{ border: 1px solid {chosen.muted}; border-radius: 7px; background: {chosen.ground};
+                                   width: 12px; height: 12px; }}
+        QRadioButton::indicator:checked {{ border: 4px solid {LIGHT.accent}; background: {LIGHT.ground};
+                                           width: 6px; height: 6px; }}
         QLineEdit, QPlainTextEdit {{ border: 1px solid {outline}; border-radius: 2px; padding: 2px; }}
         #number {{ border: 1px solid {outline}; border-radius: 2px; padding: 2px; }}
         QPlainTextEdit {{ padding: 0; background: {chosen.ground}; }}

@@ -58,7 +58,7 @@ def _funnel(dimension: int, angles: np.ndarray) -> Panel:
     return Panel(
         "The band narrows as d grows",
         marks,
-        (1.8, powers[-1] + 0.8, -1, 1),
+        (1.8, powers[-1] + 1.5, -1, 1),
         Axis("dimensions, d", ticks),
         Axis("cosine"),
     )

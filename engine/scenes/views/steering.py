@@ -27,7 +27,7 @@ def draw(result: "Steering") -> Scene:
     panels = [_effects(result, report)] if report and report.steered.effect else []
     panels += [_concepts(result, report)] if report and report.steered.changes else []
     panels += [_trade_off(result, search)] if search else []
-    legend = [Key(f"words of {side.name}", side.colour, "band") for side in (result.toward, result.away)]
+    legend = [Key(f"{side.name}, in the texts", side.colour, "band") for side in (result.toward, result.away)]
     legend = legend if any(text.marks for text in result.continuations) else []
     legend += [Key("steered", "accent"), Key("random direction", "muted")] if report and panels else []
     if search and any(setting.fluent is False for setting in search.tried):

@@ -30,6 +30,8 @@ def draw(result: "Verdicts") -> Scene:
         legend.append(Key("no effect", "muted", "dashed"))
     if edited := [row.name for row in rows if "exploratory" in row.qualifiers]:
         legend.append(Key(f"exploratory: {', '.join(dict.fromkeys(edited))}", "caution", "band"))
+    if _picked_out(result, rows).any():
+        legend.append(Key("selected", "muted", "band"))
     selected = next(row for row in result.concepts if row.id == result.selection)
     caveat = "A failed test is no evidence, not proof of absence."
     return Scene(
@@ -98,6 +100,11 @@ def _table(result: "Verdicts") -> Table:
     return Table(columns, rows, shown=True, current=Pick("select", result.selection), helps=helps)
 
 
+def _picked_out(result: "Verdicts", rows: Sequence["Judged"]) -> np.ndarray:
+    """Which rows are marked as the selection. The first is not: then the whole chart is of the selected branch."""
+    return np.array([place > 0 and row.id == result.selection for place, row in enumerate(rows)], bool)
+
+
 def _forest(result: "Verdicts", rows: Sequence["Judged"], name: str, named: bool) -> Panel:
     """One test's number for each row, beside chance. Only the first panel has the names."""
     test, roomy = TESTS[name], len(rows) <= _ROOMY_ROWS
@@ -113,8 +120,10 @@ def _forest(result: "Verdicts", rows: Sequence["Judged"], name: str, named: bool
         limits = (*span([values, low, high, [0]]), *heights)
         marks = [boxes(low, high, y - 0.3, y + 0.3, "muted", 0.4)]
         axis = Axis("statistic")
-    selected = y[[row.id == result.selection for row in rows]]
-    marks.insert(0, boxes(*limits[:2], selected - 0.5, selected + 0.5, "grid", 0.4))
+    edited = np.array(["exploratory" in row.qualifiers for row in rows])
+    for banded, colour in ((y[edited], "caution"), (y[_picked_out(result, rows)], "muted")):
+        if len(banded):
+            marks.insert(0, boxes(*limits[:2], banded - 0.5, banded + 0.5, colour, 0.2))
     for tone in ("good", "muted", "bad"):
         places = [place for place, row in enumerate(rows) if name in row.tests and _tone(row.tests[name]) == tone]
         labels = [f"{rows[at].name}: {values[at]:z.2f}, {_significance(rows[at].tests[name])}" for at in places]

@@ -16,7 +16,7 @@ from conceptlens.engine.figures import draw_saved_figures
 from conceptlens.engine.measures.views import token_plot
 from conceptlens.engine.scenes.drawing import draw
 from conceptlens.engine.scenes.hits import hit
-from conceptlens.engine.scenes.scene import Cloud, Points
+from conceptlens.engine.scenes.scene import Cloud, Face, Points
 from conceptlens.engine.scenes.theme import LIGHT
 from conceptlens.engine.scenes.viewport import Viewport, project
 from conceptlens.engine.views import view_scene
@@ -180,3 +180,13 @@ def test_saved_figures_are_drawn_again_under_safe_names(planted, tmp_path):
     edited = replace(project, hierarchy=edits.delete(project.hierarchy, [("animal", "insect")]))
     with pytest.raises(InputError, match=r"Drew 2 of 3 .*“gone”.*insect"):
         draw_saved_figures(Session("cpu"), edited, tmp_path / "out", "pdf", Task())
+
+
+@pytest.mark.parametrize(("selection", "edited"), [("animal", False), ("fish", False), ("fish", True)])
+def test_the_bands_of_the_verdicts_are_those_that_the_legend_names(planted, selection, edited):
+    project = open_project("animals", model=planted)
+    project = replace(project, hierarchy=edits.add_words(project.hierarchy, "bird", ["trout"], edited))
+    scene = plot(project, Figure(view="verdicts", selection=selection))
+    bands = {mark.colour for mark in scene.panels[0].marks if isinstance(mark, Face)}
+    assert bands == {key.colour for key in scene.legend if key.style == "band"}
+    assert len(bands) == (selection == "fish") + edited
