@@ -1,6 +1,7 @@
 """One panel of a scene on screen, with orbit, pan, zoom, hover and click."""
 
 import html
+import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -17,6 +18,8 @@ from ..widgets.style import theme, tip
 from .painting import canvas_font, paint_drawing
 
 _DEGREES_A_PIXEL = 0.45
+_LEAST_STEP = 40
+"""Pixels between two numbers on a horizontal axis."""
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
@@ -58,6 +61,14 @@ class _BottomAxis(_Axis):
     def __init__(self) -> None:
         super().__init__("bottom")
         self.upright: list[tuple[float, str]] = []
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        """In a narrow panel, pyqtgraph's own steps would run the numbers together."""
+        levels = super().tickSpacing(low, high, size)
+        if not levels or levels[0][0] >= (least := abs(high - low) * _LEAST_STEP / max(size, 1)):
+            return levels
+        decade = 10 ** math.floor(math.log10(least))
+        return [(next(decade * step for step in (1, 2, 5, 10) if decade * step >= least), 0)]
 
     def resizeEvent(self, event: object = None) -> None:
         """A title longer than the axis runs on to the left, where there is room."""

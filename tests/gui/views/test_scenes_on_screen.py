@@ -16,6 +16,7 @@ from conceptlens.engine.scenes.labels import text_width
 from conceptlens.engine.scenes.scene import Button, Edit, Panel, Passage, Pick, Points, Row, Scene, Span, Strip, Table
 from conceptlens.gui.document import Document
 from conceptlens.gui.views.painting import canvas_font
+from conceptlens.gui.views.panel_view import PanelView
 from conceptlens.gui.views.view_area import ViewArea
 from conceptlens.gui.widgets.style import theme
 
@@ -126,3 +127,12 @@ def test_a_strip_paints_though_its_null_has_no_spread(shown, null):
     document.set_scene(Scene(table=Table(("cosine",), [Row((strip,))], shown=True)))
     picture = view.table.viewport().grab().toImage()
     assert theme().good in {picture.pixelColor(x, 10).name() for x in range(60)}
+
+
+@pytest.mark.parametrize(("high", "pixels"), [(0.17, 110), (0.45, 100), (32, 600)])
+def test_the_numbers_of_an_axis_stand_apart(qtbot, high, pixels):
+    qtbot.addWidget(view := PanelView())
+    axis = view.plotItem.getAxis("bottom")
+    step, values = axis.tickValues(-high / 8, high, pixels)[0]
+    assert len(values) >= 2 and step / (1.125 * high) * pixels > text_width("0.15")
+    assert axis.tickStrings([-step], 1, step)[0].startswith("−")
