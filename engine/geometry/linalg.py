@@ -47,9 +47,9 @@ def suits_onednn(tensor: Tensor) -> bool:
 def onednn_linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """rows @ weight.T + bias, on AMD's processors in half the time of torch's default BLAS.
 
-    This is the operator that torch.compile uses. It has no gradient.
+    This is the operator that torch.compile uses. It has no gradient, and on a strided matrix it would crawl.
     """
-    return torch.ops.mkldnn._linear_pointwise(rows.contiguous(), weight, bias, "none", [], "")
+    return torch.ops.mkldnn._linear_pointwise(rows.contiguous(), weight.contiguous(), bias, "none", [], "")
 
 
 def row_products(rows: Tensor, others: Tensor) -> Tensor:

@@ -18,7 +18,7 @@ from ..widgets.style import theme, tip
 from .painting import canvas_font, paint_drawing
 
 _DEGREES_A_PIXEL = 0.45
-_LEAST_STEP = 40
+_LEAST_STEP = 36
 """Pixels between two numbers on a horizontal axis."""
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}

@@ -103,3 +103,17 @@ def test_row_products_are_the_same_by_either_library(batch, count):
     torch.manual_seed(0)
     first, second = torch.randn(*batch, count, 700)[..., ::2], torch.randn(*batch, 400, 350)
     assert torch.allclose(linalg.row_products(first, second).double(), first.double() @ second.double().mT, atol=1e-3)
+
+
+def test_onednn_is_given_no_strided_matrix_since_it_would_take_a_hundred_times_as_long():
+    seen = []
+
+    class Watching(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), named=None):
+            if "_linear_pointwise" in str(function):
+                seen.extend(matrix.is_contiguous() for matrix in arguments[:2])
+            return function(*arguments, **named or {})
+
+    with Watching():
+        linalg.gram(rows(700, 800).T)
+    assert seen and all(seen)
