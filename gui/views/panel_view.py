@@ -63,12 +63,13 @@ class _BottomAxis(_Axis):
         self.upright: list[tuple[float, str]] = []
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        """In a narrow panel, pyqtgraph's own steps would run the numbers together."""
+        """In a narrow panel, pyqtgraph's own steps would run the numbers together. A scale needs two of them."""
         levels = super().tickSpacing(low, high, size)
         if not levels or levels[0][0] >= (least := abs(high - low) * _LEAST_STEP / max(size, 1)):
             return levels
         decade = 10 ** math.floor(math.log10(least))
-        return [(next(decade * step for step in (1, 2, 5, 10) if decade * step >= least), 0)]
+        step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
+        return [(step, 0)] if math.floor(high / step) > math.ceil(low / step) else levels
 
     def resizeEvent(self, event: object = None) -> None:
         """A title longer than the axis runs on to the left, where there is room."""

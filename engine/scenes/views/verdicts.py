@@ -31,7 +31,7 @@ def draw(result: "Verdicts") -> Scene:
     if edited := [row.name for row in rows if "exploratory" in row.qualifiers]:
         legend.append(Key(f"exploratory: {', '.join(dict.fromkeys(edited))}", "caution", "band"))
     if _picked_out(result, rows).any():
-        legend.append(Key("selected", "muted", "band"))
+        legend.append(Key("selected", "accent", "band"))
     selected = next(row for row in result.concepts if row.id == result.selection)
     caveat = "A failed test is no evidence, not proof of absence."
     return Scene(
@@ -121,7 +121,7 @@ def _forest(result: "Verdicts", rows: Sequence["Judged"], name: str, named: bool
         marks = [boxes(low, high, y - 0.3, y + 0.3, "muted", 0.4)]
         axis = Axis("statistic")
     edited = np.array(["exploratory" in row.qualifiers for row in rows])
-    for banded, colour in ((y[edited], "caution"), (y[_picked_out(result, rows)], "muted")):
+    for banded, colour in ((y[edited], "caution"), (y[_picked_out(result, rows)], "accent")):
         if len(banded):
             marks.insert(0, boxes(*limits[:2], banded - 0.5, banded + 0.5, colour, 0.2))
     for tone in ("good", "muted", "bad"):

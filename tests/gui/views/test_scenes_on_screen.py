@@ -136,3 +136,11 @@ def test_the_numbers_of_an_axis_stand_apart(qtbot, high, pixels):
     step, values = axis.tickValues(-high / 8, high, pixels)[0]
     assert len(values) >= 2 and step / (1.125 * high) * pixels > text_width("0.15")
     assert axis.tickStrings([-step], 1, step)[0].startswith("−")
+
+
+def test_no_axis_is_left_with_one_number(qtbot):
+    qtbot.addWidget(view := PanelView())
+    axis = view.plotItem.getAxis("bottom")
+    for high in np.geomspace(0.1, 1, 25):
+        for pixels in range(60, 200, 10):
+            assert len(axis.tickValues(-high / 8, high, pixels)[0][1]) >= 2, (high, pixels)
