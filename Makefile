@@ -1,6 +1,5 @@
 # Each target does all of its own set-up.
 VERSION := $(shell cat .python-version)
-PYTHON ?= $(if $(shell command -v python$(VERSION)),python$(VERSION),python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -29,12 +28,12 @@ wheel: .venv/.installed-dev
 	$(BIN)/python scripts/check_wheel.py
 
 # Needs no Qt and no network. It uses the Python that is given, since a GPU machine has its own torch.
-gpu: PYTHON = python3
 gpu:
-	$(PYTHON) scripts/check_gpu.py $(ARGS)
+	$(or $(PYTHON),python3) scripts/check_gpu.py $(ARGS)
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv || { rm -rf .venv; echo "Python $(VERSION) is needed, with venv. PYTHON=… names another."; exit 1; }
+	$(or $(PYTHON),$(shell command -v python$(VERSION)),python3) -m venv .venv \
+	  || { rm -rf .venv; echo "Python $(VERSION) is needed, with venv. PYTHON=… names another."; exit 1; }
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing ConceptLens into .venv. The first time takes a few minutes."
