@@ -52,7 +52,7 @@ class Trials:
         ]
 
     def pick(self, items: Sequence, count: int = 1) -> list:
-        return [items[at] for at in self.random.choice(len(items), min(count, len(items)), replace=False).tolist()]
+        return [items[at] for at in self.random.choice(len(items), min(count, len(items)), replace=False)]
 
     def study(self, lists: dict | Hierarchy) -> Study:
         hierarchy = lists if isinstance(lists, Hierarchy) else open_project({"top": lists}).hierarchy

@@ -62,7 +62,7 @@ def synthetic_project(words: Sequence[str], families: int, children: int, size: 
     return open_project(
         {
             f"family {family}": {
-                f"concept {family}.{child}": [words[at] for at in random.choice(len(words), size, False).tolist()]
+                f"concept {family}.{child}": [words[at] for at in random.choice(len(words), size, replace=False)]
                 for child in range(children)
             }
             for family in range(families)

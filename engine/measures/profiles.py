@@ -77,7 +77,7 @@ def best_of(places: Sequence[int], found: Sequence[Sequence[Effect]]) -> Best | 
     short = np.flatnonzero(~(choosing >= choosing[top] - slack))
     first, last = short[short < top].max(initial=-1) + 1, short[short > top].min(initial=len(places)) - 1
     score = scores[top]
-    (low, high), nearly = score.interval, (places[int(first)], places[int(last)])
+    (low, high), nearly = score.interval, (places[first], places[last])
     return Best(places[top], nearly, float(score.effect), low, high, float(score.chance), held_out)
 
 

@@ -43,7 +43,7 @@ def extract(
 ) -> Extracted:
     """All the entries, in their order. `report` is told how many are done."""
     whole = joined(list(extract_batches(model, entries, layers, template, pooling, report)))
-    order = np.argsort(whole.places).tolist()
+    order = np.argsort(whole.places)
     return Extracted(
         sorted(whole.places), {layer: rows[order] for layer, rows in whole.states.items()}, whole.lengths[order]
     )
